@@ -4,21 +4,20 @@ import os
 import warnings
 
 from celery import Celery, signals
-from celery.exceptions import CDeprecationWarning, SecurityWarning
+from celery.exceptions import SecurityWarning
 
-from plumbing.queues import SCHEDULE
+from plumbing.queues import SCHEDULE, route
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "benchsmith.settings")
 # The web server's start-up has checked the project; doing so again in each worker imports every page.
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
-# These would break up the JSON log: that one runs as root, and that Celery 6 drops a task's `queue` option.
+# The warning that a worker runs as root would break up the JSON log.
 warnings.filterwarnings("ignore", category=SecurityWarning)
-warnings.filterwarnings("ignore", category=CDeprecationWarning)
 
 app = Celery("benchsmith")
 app.config_from_object("django.conf:settings", namespace="CELERY")
-app.add_defaults({"beat_schedule": SCHEDULE})
+app.add_defaults({"beat_schedule": SCHEDULE, "task_routes": (route,)})
 app.autodiscover_tasks()
 app.set_default()
 

@@ -16,6 +16,7 @@ logger = logging.getLogger(__name__)
 # Grading and sweeps; model calls; exports and other long jobs. Each has a worker of its own.
 QUEUES = ("default", "models", "exports")
 SCHEDULE: dict[str, dict[str, Any]] = {}
+_ROUTES: dict[str, dict[str, str]] = {}
 
 _REST_AFTER_FAILURE_SECONDS = 10
 _broker_resting_until = 0.0
@@ -30,6 +31,21 @@ def every(*, seconds: float) -> Callable[[Task], Task]:
         return task
 
     return schedule
+
+
+def on_queue(queue: str) -> Callable[[Task], Task]:
+    """Send a task to another worker than the default one. Goes above `@shared_task`."""
+
+    def send_there(task: Task) -> Task:
+        _ROUTES[task.name] = {"queue": queue}
+        return task
+
+    return send_there
+
+
+def route(name: str, *_: object, **__: object) -> dict[str, str]:
+    """Celery's router. It alters what it gets, hence the copy."""
+    return dict(_ROUTES.get(name, {}))
 
 
 def wake(task: Task | str, *ids: int) -> None:

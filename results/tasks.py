@@ -2,12 +2,13 @@
 
 from celery import shared_task
 
-from plumbing.queues import every
+from plumbing.queues import every, on_queue
 from results.models import Export
 
 
 @every(seconds=30)
-@shared_task(queue="exports")
+@on_queue("exports")
+@shared_task
 def build_exports() -> None:
     while Export.objects.filter(status=Export.Status.WAITING).exists():
         from results.releases.exporting import build_next
@@ -17,7 +18,8 @@ def build_exports() -> None:
 
 
 @every(seconds=3600)
-@shared_task(queue="exports")
+@on_queue("exports")
+@shared_task
 def prune_exports() -> None:
     from results.releases.exporting import delete_old_exports
 

@@ -8,7 +8,7 @@ import threading
 
 from celery import shared_task, signals
 
-from plumbing.queues import every, wake
+from plumbing.queues import every, on_queue, wake
 from solvers import compliance, stage_grades
 from solvers.models import Attempt, Run, RunState, Status
 
@@ -17,7 +17,8 @@ _stopping = threading.Event()
 
 
 @every(seconds=3)
-@shared_task(queue="models")
+@on_queue("models")
+@shared_task
 def call_models() -> None:
     """Starts this process's engine. One that is running finds new work by itself."""
     if not _engine_is_running.acquire(blocking=False):
@@ -74,7 +75,8 @@ def regrade_on_start(**_: object) -> None:
 
 
 @every(seconds=30)
-@shared_task(queue="models")
+@on_queue("models")
+@shared_task
 def check_web() -> None:
     from solvers.web_check import run_next_check
 
@@ -82,6 +84,7 @@ def check_web() -> None:
         wake(check_web)
 
 
-@shared_task(queue="exports")
+@on_queue("exports")
+@shared_task
 def renew_format_report() -> None:
     compliance.renew_report()

@@ -15,6 +15,7 @@ from accounts.forms import JoinForm, ProfileForm, TokenForm
 from accounts.models import Role, User
 from accounts.permissions import SignedInRequest
 from accounts.tokens import create_token
+from plumbing.forms import posted
 from plumbing.paging import page_of
 
 
@@ -24,7 +25,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     if invitation is None:
         return render(request, "accounts/join.html", status=404)
     request.session[INVITATION_IN_SESSION] = invitation.pk
-    form = JoinForm(request.POST if request.method == "POST" else None, invitation=invitation)
+    form = JoinForm(posted(request), invitation=invitation)
     if form.is_valid():
         login(request, invitations.accept(invitation, **form.cleaned_data))
         return redirect("home")
@@ -41,7 +42,7 @@ def enter_demo(request: HttpRequest, role: str) -> HttpResponse:
 
 
 def profile(request: SignedInRequest) -> HttpResponse:
-    form = ProfileForm(request.POST if request.method == "POST" else None, instance=request.user)
+    form = ProfileForm(posted(request), instance=request.user)
     if form.is_valid():
         # Only these columns, or a role taken away during this request would be written back.
         form.instance.save(update_fields=form.Meta.fields)
@@ -51,7 +52,7 @@ def profile(request: SignedInRequest) -> HttpResponse:
 
 
 def tokens(request: SignedInRequest) -> HttpResponse:
-    form = TokenForm(request.POST if request.method == "POST" else None)
+    form = TokenForm(posted(request))
     secret = None
     if form.is_valid():
         secret = create_token(user=request.user, name=form.cleaned_data["name"])

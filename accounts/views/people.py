@@ -12,7 +12,8 @@ from accounts import invitations, people
 from accounts.forms import InviteForm, RolesForm
 from accounts.models import Invitation, Role, User
 from accounts.permissions import SignedInRequest, role_required
-from plumbing.paging import page_of
+from plumbing.forms import posted
+from plumbing.paging import page_of, searched_for
 
 
 @require_safe
@@ -21,7 +22,7 @@ def everyone(request: SignedInRequest) -> HttpResponse:
     role = request.GET.get("role", "")
     members = User.objects.with_role(role) if role in Role.values else User.objects.filter(is_active=True)
     invited = invitations.open_invitations().exclude(email="")
-    if words := request.GET.get("q", "").strip():
+    if words := searched_for(request):
         members = members.filter(
             Q(name__icontains=words) | Q(email__icontains=words) | Q(affiliation__icontains=words)
         )
@@ -37,7 +38,7 @@ def everyone(request: SignedInRequest) -> HttpResponse:
 
 @role_required(Role.ORGANISER)
 def invite(request: SignedInRequest) -> HttpResponse:
-    form = InviteForm(request.POST if request.method == "POST" else None)
+    form = InviteForm(posted(request))
     links = {}
     if form.is_valid():
         for email in form.cleaned_data["emails"]:
@@ -62,7 +63,7 @@ def withdraw_invitation(request: SignedInRequest, pk: int) -> HttpResponse:
 @role_required(Role.ORGANISER)
 def person(request: SignedInRequest, pk: int) -> HttpResponse:
     member = get_object_or_404(User, pk=pk, is_active=True)
-    form = RolesForm(request.POST if request.method == "POST" else None, initial={"roles": member.roles})
+    form = RolesForm(posted(request), initial={"roles": member.roles})
     if form.is_valid():
         people.set_roles(member, form.cleaned_data["roles"], by=request.user)
         messages.success(request, _("The roles are saved, and hold from now."))

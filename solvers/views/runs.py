@@ -11,6 +11,7 @@ from accounts.models import Role
 from accounts.permissions import SignedInRequest, role_required
 from curation.access import visible_problems
 from plumbing.errors import Refused
+from plumbing.forms import posted, succeeds
 from plumbing.paging import page_of
 from solvers import importing, runs
 from solvers.configuration import active_models
@@ -18,7 +19,6 @@ from solvers.estimates import estimate_run
 from solvers.forms import CapForm, ImportForm, RunForm
 from solvers.models import Call, Entry, Options, Run, RunState, Status, Strategy
 from solvers.stage_grades import stage_table
-from solvers.views.forms import posted, succeeds
 
 PAGE_SIZE = 50
 

@@ -8,11 +8,11 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.models import Role
 from accounts.permissions import SignedInRequest, role_required
+from plumbing.forms import posted, succeeds
 from solvers import compliance, configuration, submissions, trials
 from solvers.configuration import active_endpoints, active_models
 from solvers.forms import EndpointForm, ModelForm, OptionsForm
 from solvers.models import Attempt, Kind, Options, Spending, Status
-from solvers.views.forms import posted, succeeds
 
 
 @require_safe

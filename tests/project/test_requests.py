@@ -6,6 +6,7 @@ import pytest
 from celery import Celery
 from django.urls import reverse
 
+from benchsmith.celery import app as celery
 from benchsmith.logs import DiscreetFormatter
 from benchsmith.models import TaskFailure
 from benchsmith.tasks import tidy_up
@@ -48,6 +49,16 @@ def test_a_broker_that_is_down_fails_nothing(transactional_db, caplog, monkeypat
         queues.wake(task)
         queues.wake(task)
     assert caplog.messages.count("The broker cannot be reached") == 1
+
+
+def test_each_task_goes_to_its_worker():
+    celery.loader.import_default_modules()
+
+    def queue_of(name):
+        return celery.amqp.router.route({}, name)["queue"].name
+
+    tasks = ["benchsmith.tasks.tidy_up", "solvers.tasks.call_models", "accounts.tasks.send_email"]
+    assert [queue_of(name) for name in tasks * 2] == [*queues.QUEUES] * 2
 
 
 @pytest.fixture

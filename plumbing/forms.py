@@ -1,20 +1,20 @@
-"""What the form pages share."""
+"""What every page with a form shares."""
 
 from collections.abc import Callable
-from typing import Any
 
 from django.forms import BaseForm
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
 
 from plumbing.errors import Refused
 
 
-def posted(request: HttpRequest) -> Any:
+def posted(request: HttpRequest) -> QueryDict | None:
+    """The data to bind a form to. Unlike `request.POST or None`, it binds one with no box ticked."""
     return request.POST if request.method == "POST" else None
 
 
 def succeeds(form: BaseForm, action: Callable[[], object]) -> bool:
-    """Runs the action if the form is valid. A refusal is shown on the form, so what was typed is kept."""
+    """Run the action if the form is valid. A refusal is shown on the form, so what was typed is kept."""
     if not form.is_valid():
         return False
     try:

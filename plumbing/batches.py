@@ -1,0 +1,14 @@
+"""Working through a long stream a part at a time."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+
+def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    """`itertools.batched`, which Python 3.11 lacks, with lists."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
