@@ -5,13 +5,13 @@ from typing import Any
 from django.template.backends import django
 from django.utils.safestring import SafeString
 
-from plumbing.surrogates import SURROGATE
+from plumbing.surrogates import storable
 
 
 class Template(django.Template):
     def render(self, context: Any = None, request: Any = None) -> SafeString:
         # Replies and answers are stored as they came, and UTF-8 cannot carry half a surrogate pair.
-        return SafeString(SURROGATE.sub("\ufffd", super().render(context, request)))
+        return SafeString(storable(super().render(context, request)))
 
 
 class Templates(django.DjangoTemplates):

@@ -11,6 +11,7 @@ from hypothesis import settings as hypothesis_settings
 from rest_framework.test import APIClient
 
 from accounts.tokens import create_token
+from plumbing.api import Throttle
 from tests.factories import make_user
 from tests.stack import serving
 
@@ -46,8 +47,9 @@ def pytest_runtest_makereport():
 
 
 @pytest.fixture(autouse=True)
-def _english_and_utc():
+def _nothing_carried_over():
     yield
+    Throttle.cache.clear()
     translation.deactivate()
     timezone.deactivate()
 
