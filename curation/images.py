@@ -49,7 +49,7 @@ def clean_image(data: bytes) -> bytes:
 def store_image(data: bytes, *, by: User | None) -> Image:
     cleaned = clean_image(data)
     digest = hashlib.sha256(cleaned).hexdigest()
-    defaults = {"file": ContentFile(cleaned, f"{digest}.png"), "content_type": "image/png"}
+    defaults = {"file": ContentFile(cleaned, f"{digest}.png")}
     image = Image.objects.get_or_create(digest=digest, defaults=defaults)[0]
     if by:
         image.uploaders.add(by)
@@ -70,4 +70,4 @@ def image_bytes(digest: str) -> bytes:
 def image_response(digest: str) -> FileResponse:
     """The caller has checked that this person may see a text that names the image."""
     image = get_object_or_404(Image, digest=digest)
-    return FileResponse(image.file.open("rb"), content_type=image.content_type)
+    return FileResponse(image.file.open("rb"), content_type="image/png")

@@ -15,7 +15,7 @@ from django.db.models import Lookup, Q, QuerySet
 from curation.access import with_public_ids
 from curation.content import IMAGE_REFERENCE
 from curation.models import Problem, Revision, SearchEntry
-from curation.models.writing import WordsField
+from curation.models.indexes import WordsField
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
 _RUN = re.compile(rf"([{_UNSPACED}]+)|[^\W_{_UNSPACED}]+")

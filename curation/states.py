@@ -55,8 +55,10 @@ def move(problem: Problem, to: State, *, by: User, comment: str = "") -> None:
         raise PermissionDenied
     problem.state = to
     problem.state_changed_at = timezone.now()
-    problem.save(update_fields=["state", "state_changed_at"])
     is_reopened = origin in BANK_STATES and to == State.IN_REVIEW
+    if is_reopened or to == State.SUBMITTED:
+        problem.round_began_at = problem.state_changed_at
+    problem.save(update_fields=["state", "state_changed_at", "round_began_at"])
     log_event(
         problem, "reopened" if is_reopened else to.value, actor=by, comment=comment, origin=origin.value
     )

@@ -15,7 +15,7 @@ from accounts.permissions import require_role
 from curation.access import holds_access, visible_problems
 from curation.events import EVENT_LABELS, announce, log_event
 from curation.freshness import mark_scores_changed
-from curation.models import BANK_STATES, Access, Answer, Problem, Revision, Ruling
+from curation.models import BANK_STATES, REVIEW_STATES, Access, Answer, Problem, Revision, Ruling
 from curation.revisions import widen_key
 from curation.states import lock
 from plumbing.errors import Refused
@@ -23,14 +23,13 @@ from review.assignments import end_assignment, open_assignment
 from review.classes import settle_classes
 from review.conflicts import barred_from, conflicts_of
 from review.models import AnswerClass, Assignment
-from review.staffing import UNDER_REVIEW
 from scoring import Verdict
 
 EVENT_LABELS.update(
     ruled_correct=gettext_lazy("A class of answers was ruled correct"),
     ruled_incorrect=gettext_lazy("A class of answers was ruled incorrect"),
 )
-_LIVE_STATES = (*UNDER_REVIEW, *BANK_STATES)
+_LIVE_STATES = (*REVIEW_STATES, *BANK_STATES)
 
 
 class Widening(StrEnum):

@@ -5,19 +5,17 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Avg, Count, F, Max, Min, Q
+from django.db.models import Avg, Count, F, Min, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from accounts.models import User
-from curation.models import BANK_STATES, Campaign, Event, Problem, State
+from curation.models import BANK_STATES, REVIEW_STATES, Campaign, Problem, State
 from curation.models.campaign import label_of
 from review.models import Assignment
-from review.staffing import UNDER_REVIEW, roster
+from review.staffing import roster
 
-# The log lines from which a problem's wait is counted.
-ROUND_STARTS = ("submitted", "reopened", "imported")
 RECENT_DAYS = 30
 _MOST_DOMAINS = 30
 _WAITS = [(1, _("Under a day")), (3, _("1 to 3 days")), (7, _("3 to 7 days")), (None, _("Over a week"))]
@@ -71,7 +69,7 @@ class Census:
         bank: Counter[tuple[str, str | None]] = Counter()
         coming: Counter[tuple[str, str | None]] = Counter()
         for state, domain, difficulty, count in self.rows:
-            if state in (*BANK_STATES, *UNDER_REVIEW):
+            if state in (*BANK_STATES, *REVIEW_STATES):
                 (bank if state in BANK_STATES else coming).update(
                     {(domain, difficulty): count, (domain, None): count}
                 )
@@ -101,14 +99,11 @@ class Census:
 def waiting_times() -> tuple[list[Bar], datetime | None]:
     """How long the problems under review have waited, and since when the longest has."""
     now = timezone.now()
-    starts = Event.objects.filter(problem__state__in=UNDER_REVIEW, kind__in=ROUND_STARTS)
     within = {
-        f"within_{days}": Count("since", filter=Q(since__gt=now - timedelta(days=days)) if days else None)
+        f"within_{days}": Count("pk", filter=days and Q(round_began_at__gt=now - timedelta(days=days)))
         for days, _label in _WAITS
     }
-    found = (
-        starts.values("problem").annotate(since=Max("created_at")).aggregate(oldest=Min("since"), **within)
-    )
+    found = Problem.objects.filter(state__in=REVIEW_STATES).aggregate(oldest=Min("round_began_at"), **within)
     totals = [0, *(found[name] for name in within)]
     bars = [Bar(label, totals[place + 1] - totals[place]) for place, (_days, label) in enumerate(_WAITS)]
     return _scaled(bars), found["oldest"]

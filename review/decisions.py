@@ -13,7 +13,7 @@ from accounts.permissions import require_role
 from curation.access import is_reviewer
 from curation.events import EVENT_LABELS, log_event
 from curation.findings import dismiss_finding
-from curation.models import BANK_STATES, Campaign, Problem, Revision, Severity, State
+from curation.models import BANK_STATES, REVIEW_STATES, Campaign, Problem, Revision, Severity, State
 from curation.states import lock, move
 from plumbing.errors import Refused
 from plumbing.queues import wake
@@ -21,7 +21,7 @@ from review.assignments import end_assignment, tell_organisers
 from review.conflicts import authors_of, barred_from, is_alone_with
 from review.doubts import open_doubts, open_findings
 from review.models import CHECKLIST, Assignment, Decision
-from review.staffing import UNDER_REVIEW, staff
+from review.staffing import staff
 
 Outcome = Decision.Outcome
 
@@ -45,7 +45,7 @@ def approvers_of(problem: Problem) -> set[int]:
 
 def obstacle(user: User, problem: Problem) -> str | None:
     """Why this person cannot decide on the problem now, if they cannot."""
-    if problem.state not in UNDER_REVIEW and not (
+    if problem.state not in REVIEW_STATES and not (
         problem.state in BANK_STATES and open_doubts().filter(problem=problem).exists()
     ):
         return _("Problem %(problem)s is “%(state)s”, and waits for no decision.") % {
@@ -82,7 +82,7 @@ def decide(
         raise Refused(reason)
     if revision != problem.revision:
         raise Refused(_("The problem was edited after you opened it. Read the changes, then decide again."))
-    if (outcome in _TARGETS) != (problem.state in UNDER_REVIEW):
+    if (outcome in _TARGETS) != (problem.state in REVIEW_STATES):
         raise Refused(
             _("That decision does not fit a problem that is “%(state)s”.")
             % {"state": State(problem.state).label}

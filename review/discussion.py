@@ -14,11 +14,10 @@ from accounts.models import Role, User
 from accounts.notifications import notify
 from curation.access import is_reviewer, visible_problems
 from curation.events import EVENT_LABELS, log_event
-from curation.models import Campaign, Problem, State
+from curation.models import REVIEW_STATES, Campaign, Problem, State
 from plumbing.errors import Refused
 from review.conflicts import authors_of
 from review.models import Assignment, Comment, Decision
-from review.staffing import UNDER_REVIEW
 
 MAX_COMMENT_LENGTH = 20_000
 
@@ -36,7 +35,7 @@ class Discussion:
         # Blind reviewers judge alone: what the others say in this round shows once they have decided.
         self.is_shielded = (
             not is_organiser
-            and problem.state in UNDER_REVIEW
+            and problem.state in REVIEW_STATES
             and Campaign.load().blind_to_reviewers
             and Assignment.objects.open().to_read().filter(problem=problem, reviewer=viewer).exists()
         )
@@ -46,7 +45,9 @@ class Discussion:
         if not self.is_insider:
             decisions = decisions.exclude(outcome__in=(Decision.Outcome.CONFIRM, Decision.Outcome.DOUBT))
         if self.is_shielded:
-            decisions = decisions.filter(Q(reviewer=self.viewer) | Q(created_at__lt=self._round_began()))
+            decisions = decisions.filter(
+                Q(reviewer=self.viewer) | Q(created_at__lt=self.problem.round_began_at)
+            )
         return decisions
 
     def comments(self) -> QuerySet[Comment]:
@@ -55,7 +56,9 @@ class Discussion:
             comments = comments.filter(is_internal=False)
         if self.is_shielded:
             others = self.problem.assignments.exclude(reviewer=self.viewer).values("reviewer")
-            hidden = self.problem.comments.filter(author__in=others, created_at__gte=self._round_began())
+            hidden = self.problem.comments.filter(
+                author__in=others, created_at__gte=self.problem.round_began_at
+            )
             comments = comments.exclude(pk__in=hidden).exclude(thread__in=hidden)
         return comments
 
@@ -70,10 +73,6 @@ class Discussion:
                 threads[reply.thread_id].comments.append(reply)
         decided = [Entry(each.created_at, comments=[], decision=each) for each in self.decisions()]
         return sorted([*threads.values(), *decided], key=lambda entry: entry.time)
-
-    def _round_began(self) -> datetime:
-        starts = self.problem.events.filter(kind__in=("submitted", "reopened")).order_by("-pk")
-        return starts.values_list("created_at", flat=True).first() or self.problem.created_at
 
 
 @dataclass

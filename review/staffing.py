@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Role, User
-from curation.models import BANK_STATES, Campaign, Problem, State
+from curation.models import BANK_STATES, REVIEW_STATES, Campaign, Problem, State
 from curation.states import lock
 from review.assignments import end_assignment, open_assignment, tell_organisers
 from review.conflicts import barred_from, colleagues
@@ -18,14 +18,13 @@ from review.matching import Case, Reviewer, choose
 from review.models import Assignment, Decision, Preferences
 from solvers.gate import held_back
 
-UNDER_REVIEW = (State.SUBMITTED, State.IN_REVIEW)
 _BATCH = 500
 
 
 def waiting_problems() -> QuerySet[Problem]:
     """Those that wait for a review or a second look."""
     doubted = Q(state__in=BANK_STATES, pk__in=doubts_without_advice().values("problem"))
-    return Problem.objects.filter(Q(state__in=UNDER_REVIEW) | doubted)
+    return Problem.objects.filter(Q(state__in=REVIEW_STATES) | doubted)
 
 
 def unassigned_problems() -> QuerySet[Problem]:
@@ -109,7 +108,7 @@ def sweep() -> None:
 
 
 def _batches(problems: QuerySet[Problem]) -> Iterator[list[int]]:
-    ids = list(problems.order_by("state_changed_at").values_list("pk", flat=True))
+    ids = list(problems.order_by("round_began_at").values_list("pk", flat=True))
     return (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
 
 
@@ -123,7 +122,7 @@ def _expire(assignment: Assignment) -> None:
 
 def _cases(problem_ids: Collection[int]) -> dict[int, Case]:
     """Longest waiting first, in a fixed number of queries."""
-    problems = Problem.objects.filter(pk__in=problem_ids).order_by("state_changed_at")
+    problems = Problem.objects.filter(pk__in=problem_ids).order_by("round_began_at")
     rows = list(problems.values_list("pk", "state", "domain"))
     cases = {pk: Case(domain) for pk, _state, domain in rows}
     for pk, people in barred_from(problem_ids).items():
@@ -138,7 +137,7 @@ def _cases(problem_ids: Collection[int]) -> dict[int, Case]:
 
     needed = Campaign.load().approvals_needed
     for pk, state, _domain in rows:
-        if state in UNDER_REVIEW:
+        if state in REVIEW_STATES:
             missing = needed - len(approvers[pk])
             cases[pk].kind = Assignment.Kind.REVIEW
             # With none missing, the number was lowered since. Only a person can move the problem on.

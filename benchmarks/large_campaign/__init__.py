@@ -120,9 +120,17 @@ def _add_problems(states: dict[int, str], people: Cast, chance: random.Random) -
     copied = ["title", "domain", "difficulty", "question_hash"]
     copy_rows(
         Problem,
-        f"id current_id state author_id state_changed_at {' '.join(copied)}",
+        f"id current_id state author_id state_changed_at round_began_at {' '.join(copied)}",
         (
-            (pk, pk, states[pk], authors[pk], times[pk], *(getattr(each.problem, name) for name in copied))
+            (
+                pk,
+                pk,
+                states[pk],
+                authors[pk],
+                times[pk],
+                times[pk],
+                *(getattr(each.problem, name) for name in copied),
+            )
             for pk, each in revisions.items()
         ),
     )

@@ -8,11 +8,10 @@ from django.db.models import QuerySet
 from django.utils import timezone, translation
 
 from curation.checks import index
-from curation.checks.models import SimilarityKey
 from curation.checks.notes import NOTE, Note
 from curation.checks.suite import examine
 from curation.events import subscribe
-from curation.models import Finding, Problem, State
+from curation.models import Finding, Problem, SimilarityKey, State
 from curation.states import lock
 
 

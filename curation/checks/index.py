@@ -10,11 +10,10 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from curation.checks.duplicates import Match, closest
-from curation.checks.models import SimilarityKey
 from curation.checks.similarity import BUCKET_SIZE, Fingerprint, likeliest
 from curation.checks.suite import Examination
 from curation.content import Content
-from curation.models import Problem
+from curation.models import Problem, SimilarityKey
 
 # The table is read and written in plain SQL: at 26 rows a problem, model objects would slow an import.
 TABLE = SimilarityKey._meta.db_table

@@ -1,9 +1,10 @@
-from curation.checks.models import SimilarityKey
 from curation.models.answers import Answer, Grade, Outcome, Purpose, Ruling, ScoreChange, Solver
 from curation.models.campaign import AnswerType, Campaign
+from curation.models.indexes import SearchEntry, SimilarityKey
 from curation.models.log import Event, Finding, FollowUp, Severity
 from curation.models.problems import (
     BANK_STATES,
+    REVIEW_STATES,
     WRITING_STATES,
     Access,
     Image,
@@ -12,10 +13,11 @@ from curation.models.problems import (
     Revision,
     State,
 )
-from curation.models.writing import SearchEntry, UnsavedEdit
+from curation.models.unsaved import UnsavedEdit
 
 __all__ = [
     "BANK_STATES",
+    "REVIEW_STATES",
     "WRITING_STATES",
     "Access",
     "Answer",

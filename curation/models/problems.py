@@ -25,6 +25,7 @@ class State(models.TextChoices):
 
 
 BANK_STATES = (State.APPROVED, State.FINALIZED)
+REVIEW_STATES = (State.SUBMITTED, State.IN_REVIEW)
 # While a problem is in one of these, it is in its authors' hands.
 WRITING_STATES = (State.DRAFT, State.RETURNED)
 
@@ -52,6 +53,8 @@ class Problem(models.Model):
     licence = models.CharField(max_length=100, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     state_changed_at = models.DateTimeField(default=timezone.now)
+    # When it was last submitted or reopened, from which its wait for review is counted.
+    round_began_at = models.DateTimeField(default=timezone.now)
 
     # Empty only inside the transaction that makes the problem. Read it through `revision`.
     current = models.OneToOneField("Revision", models.PROTECT, null=True, related_name="+")
@@ -65,7 +68,7 @@ class Problem(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["state", "domain", "difficulty"]),
-            models.Index(fields=["state", "state_changed_at"]),
+            models.Index(fields=["state", "round_began_at"]),
         ]
 
     def __str__(self) -> str:
@@ -144,11 +147,10 @@ class Revision(models.Model):
 
 
 class Image(models.Model):
-    """A figure, which texts name as `![description](image:DIGEST)`."""
+    """A figure as a PNG, which texts name as `![description](image:DIGEST)`."""
 
     digest = models.CharField(max_length=64, primary_key=True)
     file = models.FileField(upload_to="images", max_length=200)
-    content_type = models.CharField(max_length=20)
     uploaders = models.ManyToManyField(User, related_name="+")
 
     def __str__(self) -> str:

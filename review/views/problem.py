@@ -13,7 +13,7 @@ from accounts.models import Role, User
 from accounts.permissions import SignedInRequest, role_required
 from curation.access import is_reviewer, may_edit, problem_or_404, visible_problems
 from curation.blindness import Names
-from curation.models import BANK_STATES, Campaign, Problem, Revision, State
+from curation.models import BANK_STATES, REVIEW_STATES, Campaign, Problem, Revision, State
 from curation.unsaved import unsaved_edit
 from plumbing.errors import Refused
 from review import claims, decisions
@@ -25,7 +25,7 @@ from review.doubts import standing_advice
 from review.forms import AssignForm, CommentForm, DecisionForm, cleaned
 from review.groups import groups_of
 from review.models import CHECKLIST, Assignment, Decision
-from review.staffing import UNDER_REVIEW, work_needed
+from review.staffing import work_needed
 from review.views.listing import reviewers_only
 
 # A full evaluation can leave hundreds of classes, most of one answer.
@@ -62,7 +62,7 @@ def _page(
         "problem": problem,
         "author": names(problem.author) if problem.author and names.knows(problem.author) else "",
         "seen": seen if seen != problem.revision else None,
-        "is_under_review": problem.state in UNDER_REVIEW,
+        "is_under_review": problem.state in REVIEW_STATES,
         "is_in_bank": problem.state in BANK_STATES,
         "approvals": len(approvers),
         "approvals_needed": campaign.approvals_needed,

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, F, Max, QuerySet
+from django.db.models import Count, F, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -17,7 +17,7 @@ from accounts.permissions import SignedInRequest, role_required
 from curation.access import visible_problems
 from curation.filters import ProblemFilter
 from curation.findings import open_findings
-from curation.models import Event, Problem
+from curation.models import Problem
 from plumbing.paging import page_of
 from plumbing.queues import wake
 from review import dashboard
@@ -79,13 +79,12 @@ def _problems_on(tab: str, request: SignedInRequest) -> QuerySet[Problem]:
     waiting = problems & (unassigned_problems() if tab == "unassigned" else waiting_problems())
     if reviewer := whole_number(request.GET.get("reviewer")):
         waiting = waiting.filter(pk__in=Assignment.objects.open().filter(reviewer=reviewer).values("problem"))
-    return waiting.order_by("state_changed_at", "pk")
+    return waiting.order_by("round_began_at", "pk")
 
 
 def rows_for(problems: list[Problem], user: User) -> list[Row]:
     ids = [problem.pk for problem in problems]
-    starts = Event.objects.filter(problem__in=ids, kind__in=dashboard.ROUND_STARTS)
-    since = dict(starts.values_list("problem").annotate(Max("created_at")))
+    since = {problem.pk: problem.round_began_at for problem in problems}
     findings = dict(open_findings(user).filter(problem__in=ids).values_list("problem").annotate(Count("pk")))
     gated = set(held_back(Problem.objects.filter(pk__in=ids)).values_list("pk", flat=True))
     held = Assignment.objects.open().to_read().filter(problem__in=ids).select_related("reviewer")

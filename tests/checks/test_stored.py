@@ -5,10 +5,9 @@ import pytest
 from curation.access import grant, revoke
 from curation.checks.findings import store_findings
 from curation.checks.live import check_content
-from curation.checks.models import SimilarityKey
 from curation.checks.similarity import BUCKET_SIZE
 from curation.content import Content
-from curation.models import Access, Finding, State
+from curation.models import Access, Finding, SimilarityKey, State
 from curation.revisions import revise
 from curation.templatetags.checks import check_message
 from tests.checks import problems as texts

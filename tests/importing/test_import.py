@@ -5,12 +5,11 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.core.management import CommandError, call_command
 
-from curation.checks.models import SimilarityKey
 from curation.images import image_bytes
 from curation.importing import services, surveying
 from curation.importing.services import import_problems, preview_import
 from curation.importing.surveying import Source
-from curation.models import Event, Finding, Image, Problem, Revision, State
+from curation.models import Event, Finding, Image, Problem, Revision, SimilarityKey, State
 from curation.revisions import revise
 from plumbing.errors import Refused, UnusableFile
 from tests.checks import problems as texts

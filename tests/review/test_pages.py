@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from benchmarks.scripted_endpoint import ScriptedEndpoint
-from curation.models import Campaign, Event, Problem, State
+from curation.models import Campaign, Problem, State
 from review import dashboard
 from review.discussion import add_comment
 from review.models import CHECKLIST, Assignment, ErrorMark, Translation
@@ -231,7 +231,7 @@ def test_the_dashboards_figures(organiser, reviewer):
     )
     old, _new, done = submitted(domain="optics"), submitted(), submitted()
     decided(done, reviewer, "reject")
-    Event.objects.filter(problem=old).update(created_at=timezone.now() - timedelta(days=4))
+    Problem.objects.filter(pk=old.pk).update(round_began_at=timezone.now() - timedelta(days=4))
     census = dashboard.Census()
     assert [bar.count for bar in census.funnel()] == [0, 2, 0, 0, 1, 2, 1]
     rows = dict(census.coverage(Campaign.load())["rows"])

@@ -1,6 +1,5 @@
-"""What has been typed and not yet saved, and what a problem is found by."""
+"""What has been typed and not yet saved. See `curation.unsaved`."""
 
-from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 from django.db import models
@@ -11,11 +10,6 @@ from accounts.models import User
 from curation.content import opening_of
 from curation.models.problems import Problem, Revision
 from plumbing.fields import RawJSONField
-
-if TYPE_CHECKING:
-    _Text = models.TextField[str, str]
-else:
-    _Text = models.TextField
 
 
 class UnsavedEdit(models.Model):
@@ -47,20 +41,3 @@ class UnsavedEdit(models.Model):
     @property
     def ticket(self) -> str:
         return f"{self.pk}:{self.version}"
-
-
-class WordsField(_Text):
-    """Quoted words, as in `'a' 'b'`: plain text on SQLite, and how PostgreSQL spells a tsvector."""
-
-    def db_type(self, connection: Any) -> str:
-        return "tsvector" if connection.vendor == "postgresql" else "text"
-
-
-class SearchEntry(models.Model):
-    """The words of a problem's current revision. See `curation.search`."""
-
-    problem = models.OneToOneField(Problem, models.CASCADE, primary_key=True, related_name="+")
-    words = WordsField()
-
-    def __str__(self) -> str:
-        return f"words of problem {self.problem_id}"

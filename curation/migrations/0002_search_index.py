@@ -13,5 +13,5 @@ def drop_index(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("curation", "0002_writing")]
+    dependencies = [("curation", "0001_initial")]
     operations = [migrations.RunPython(add_index, drop_index)]
