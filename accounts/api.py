@@ -1,17 +1,39 @@
-from django.urls import path
-from rest_framework import generics, serializers
-from rest_framework.permissions import IsAuthenticated
+from typing import Any
 
-from accounts.models import Role, User
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers, status
+from rest_framework.permissions import IsAuthenticated
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.invitations import invite, open_invitations
+from accounts.models import Invitation, Role, User
+from accounts.people import remove_person, set_roles
 from accounts.permissions import signed_in_user
 
 
 class PersonSerializer(serializers.ModelSerializer):
-    roles = serializers.ListField(child=serializers.ChoiceField(Role.choices), read_only=True)
+    roles = serializers.ListField(child=serializers.ChoiceField(Role.choices))
 
     class Meta:
         model = User
         fields = ["id", "email", "name", "affiliation", "roles"]
+        read_only_fields = ["email", "name", "affiliation"]
+
+
+class InvitationSerializer(serializers.ModelSerializer):
+    email = serializers.EmailField(max_length=254)
+    roles = serializers.ListField(child=serializers.ChoiceField(Role.choices), allow_empty=False)
+
+    class Meta:
+        model = Invitation
+        fields = ["id", "email", "roles", "expires_at"]
+        read_only_fields = ["expires_at"]
+
+
+class InvitationLinkSerializer(serializers.Serializer):
+    link = serializers.URLField(allow_null=True, help_text="Null for a member, who gains the roles at once.")
 
 
 class Me(generics.RetrieveAPIView):
@@ -32,5 +54,49 @@ class People(generics.ListAPIView):
     filterset_fields = ["email", "is_organiser", "is_reviewer", "is_contributor", "is_taker"]
 
 
+class Person(generics.RetrieveUpdateDestroyAPIView):
+    """PUT sets the roles. DELETE erases the person, and keeps their work under no name."""
+
+    http_method_names = ["get", "head", "put", "delete"]
+    queryset = User.objects.filter(is_active=True)
+    serializer_class = PersonSerializer
+
+    def perform_update(self, serializer: Any) -> None:
+        set_roles(serializer.instance, serializer.validated_data["roles"], by=signed_in_user(self.request))
+
+    def perform_destroy(self, instance: User) -> None:
+        remove_person(instance, by=signed_in_user(self.request))
+
+
+class Invitations(generics.ListAPIView):
+    """The invitations that are still open."""
+
+    serializer_class = InvitationSerializer
+
+    def get_queryset(self) -> Any:
+        return open_invitations().exclude(email="").order_by("pk")
+
+    @extend_schema(responses={201: InvitationLinkSerializer})
+    def post(self, request: Request) -> Response:
+        """Invite someone. The link is given only now, and is also mailed if a mail server is set."""
+        body = InvitationSerializer(data=request.data)
+        body.is_valid(raise_exception=True)
+        link = invite(**body.validated_data, by=signed_in_user(request))
+        return Response({"link": link}, status.HTTP_201_CREATED)
+
+
+class Withdrawal(generics.DestroyAPIView):
+    """Make an invitation's link stop working."""
+
+    queryset = Invitation.objects.all()
+    serializer_class = InvitationSerializer
+
+
 app_name = "accounts-api"
-urlpatterns = [path("me/", Me.as_view(), name="me"), path("people/", People.as_view(), name="people")]
+urlpatterns = [
+    path("me/", Me.as_view(), name="me"),
+    path("people/", People.as_view(), name="people"),
+    path("people/<int:pk>/", Person.as_view(), name="person"),
+    path("invitations/", Invitations.as_view(), name="invitations"),
+    path("invitations/<int:pk>/", Withdrawal.as_view(), name="invitation"),
+]

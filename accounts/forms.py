@@ -38,7 +38,7 @@ class InviteForm(forms.Form):
             named = [address for _name, address in getaddresses([line])] if "<" in line else None
             for address in named or line.replace(",", " ").split():
                 try:
-                    validate_email(address)
+                    validate_email(address if len(address) <= 254 else "")
                 except forms.ValidationError as error:
                     message = _("“%(text)s” is not an e-mail address.") % {"text": (address or line)[:100]}
                     raise forms.ValidationError(message) from error
@@ -61,8 +61,8 @@ class JoinForm(forms.Form):
         widget=forms.PasswordInput(attrs={"autocomplete": "new-password"}),
     )
 
-    def __init__(self, data: Any, *, invitation: Invitation) -> None:
-        super().__init__(data, initial={"email": invitation.email})
+    def __init__(self, data: Any, *, invitation: Invitation, member: User | None) -> None:
+        super().__init__(data, initial={"email": invitation.email, "name": member and member.name})
         self.fields["email"].disabled = bool(invitation.email)
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from datetime import timedelta
 
+from allauth.socialaccount.models import SocialAccount
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -23,7 +24,9 @@ VALID_DAYS = 14
 
 
 def open_invitations() -> QuerySet[Invitation]:
-    return Invitation.objects.filter(expires_at__gt=timezone.now())
+    # The first organiser's link stays in the server's log, so it must end once there is one by any route.
+    outdated = Q(email="") & Exists(User.objects.with_role(Role.ORGANISER))
+    return Invitation.objects.filter(expires_at__gt=timezone.now()).exclude(outdated)
 
 
 def find_invitation(secret: str) -> Invitation | None:
@@ -36,13 +39,12 @@ def invite(*, email: str, roles: Collection[str], by: User) -> str | None:
     require_role(by, Role.ORGANISER)
     email = email.strip().lower()
     member = User.objects.filter(email=email).first()
-    if member and (member.has_usable_password() or member.socialaccount_set.exists()):  # type: ignore[attr-defined]
+    if member and _can_sign_in(member):
         if not set(roles) <= set(member.roles):
             add_person(email=email, roles=roles)
             notify([member], gettext_lazy("You have a new role."), path=reverse("home"))
         return None
-    earlier = [role for invitation in open_invitations().filter(email=email) for role in invitation.roles]
-    link = _issue(email=email, roles={*roles, *earlier}, by=by)
+    link = _issue(email=email, roles=roles, by=by)
     if settings.SENDS_EMAIL:
         body = _(
             "%(organiser)s invites you to work on a benchmark.\n\n"
@@ -64,6 +66,14 @@ def recovery_link(*, email: str, roles: Collection[str]) -> str:
     return _issue(email=email.strip().lower(), roles=roles, by=None)
 
 
+def password_link(person: User, *, by: User) -> str:
+    """For an organiser to pass on. Where there is a mail server, people reset their passwords themselves."""
+    require_role(by, Role.ORGANISER)
+    if settings.SENDS_EMAIL:
+        raise Refused(_("They can reset their password by e-mail, from the sign-in page."))
+    return _issue(email=person.email, roles=[], by=by)
+
+
 @transaction.atomic
 def accept(invitation: Invitation, *, name: str, password: str | None, email: str = "") -> User:
     """`email` is used only for the first organiser. With no password, the person signs in elsewhere."""
@@ -76,8 +86,14 @@ def accept(invitation: Invitation, *, name: str, password: str | None, email: st
     return user
 
 
+def _can_sign_in(member: User) -> bool:
+    return member.has_usable_password() or SocialAccount.objects.filter(user=member).exists()
+
+
 def _issue(*, email: str, roles: Collection[str], by: User | None) -> str:
+    """A link that replaces any earlier one for this address, and also gives its roles."""
     secret = new_secret()
+    roles = {*roles, *(role for earlier in open_invitations().filter(email=email) for role in earlier.roles)}
     Invitation.objects.filter(email=email).delete()
     Invitation.objects.create(
         secret_hash=hash_of(secret),

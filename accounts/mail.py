@@ -1,30 +1,53 @@
 """E-mail, as plain text. It waits in a table, so that a mail server that is down fails no request."""
 
-from contextlib import suppress
+import logging
 from datetime import timedelta
-from smtplib import SMTPRecipientsRefused
+from smtplib import SMTPDataError, SMTPRecipientsRefused
 
-from django.core.mail import EmailMessage
+from django.core.mail import EmailMessage, get_connection
+from django.core.mail.backends.base import BaseEmailBackend
 from django.utils import timezone
 
 from accounts.models import OutgoingEmail
-from plumbing.leases import claim
+from plumbing.leases import claim, unclaimed
 from plumbing.queues import wake
+
+logger = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 300
 _GIVE_UP_AFTER = timedelta(days=3)
+# Mail servers limit both the connections in a minute and the messages in a connection.
+_MESSAGES_A_CONNECTION = 20
 
 
 def queue_email(*, recipient: str, subject: str, body: str) -> None:
+    # One task sends all that waits. A task for each would hold the queue for hours if the server were down.
+    is_first = not unclaimed(OutgoingEmail.objects.all()).exists()
     OutgoingEmail.objects.create(recipient=recipient, subject=" ".join(subject.split()), body=body)
-    wake("accounts.tasks.send_email")
+    if is_first:
+        wake("accounts.tasks.send_email")
 
 
 def send_waiting_email() -> None:
     OutgoingEmail.objects.filter(created_at__lt=timezone.now() - _GIVE_UP_AFTER).delete()
-    while (held := claim(OutgoingEmail.objects.order_by("pk"), seconds=_RETRY_SECONDS)) is not None:
-        for email in held:
-            # Trying again will not make a refused address exist.
-            with suppress(SMTPRecipientsRefused):
-                EmailMessage(email.subject, email.body, to=[email.recipient]).send()
-        held.delete()
+    waiting = OutgoingEmail.objects.order_by("pk")
+    while (held := claim(waiting, seconds=_RETRY_SECONDS, limit=_MESSAGES_A_CONNECTION)) is not None:
+        with get_connection() as server:
+            for email in held.order_by("pk"):
+                code = _refusal_of(email, server)
+                if code is not None:
+                    logger.warning("The mail server refused a message", extra={"code": code})
+                # 4xx means "later", as in greylisting: the message is tried again when its lease ends.
+                if code is None or code >= 500:
+                    email.delete()
+
+
+def _refusal_of(email: OutgoingEmail, server: BaseEmailBackend) -> int | None:
+    """Send it, and return the server's status code if it refuses this message."""
+    try:
+        EmailMessage(email.subject, email.body, to=[email.recipient], connection=server).send()
+    except SMTPRecipientsRefused as refusal:
+        return min(code for code, _text in refusal.recipients.values())
+    except SMTPDataError as refusal:
+        return refusal.smtp_code
+    return None

@@ -14,5 +14,6 @@ urlpatterns = [
     path("people/invite/", people.invite, name="invite"),
     path("people/invitations/<int:pk>/withdraw/", people.withdraw_invitation, name="withdraw_invitation"),
     path("people/<int:pk>/", people.person, name="person"),
+    path("people/<int:pk>/password-link/", people.password_link, name="password_link"),
     path("people/<int:pk>/remove/", people.remove, name="remove"),
 ]

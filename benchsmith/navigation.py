@@ -67,6 +67,7 @@ def layout(request: HttpRequest) -> dict[str, Any]:
         "menu": lambda: _menu(request),
         "unread_count": lambda: request.user.notifications.filter(is_read=False).count(),  # type: ignore[union-attr]
         "is_demo": settings.DEMO,
+        "sends_email": settings.SENDS_EMAIL,
     }
 
 

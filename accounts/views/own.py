@@ -25,11 +25,13 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     if invitation is None:
         return render(request, "accounts/join.html", status=404)
     request.session[INVITATION_IN_SESSION] = invitation.pk
-    form = JoinForm(posted(request), invitation=invitation)
+    member = User.objects.filter(email=invitation.email).first()
+    form = JoinForm(posted(request), invitation=invitation, member=member)
     if form.is_valid():
         login(request, invitations.accept(invitation, **form.cleaned_data))
         return redirect("home")
-    return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
+    context = {"form": form, "invitation": invitation, "is_reset": member and member.has_usable_password()}
+    return render(request, "accounts/join.html", context)
 
 
 @require_POST

@@ -1,6 +1,5 @@
 """The organiser's pages for people and invitations."""
 
-from django.conf import settings
 from django.contrib import messages
 from django.db.models import Q
 from django.http import HttpResponse
@@ -43,12 +42,7 @@ def invite(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         for email in form.cleaned_data["emails"]:
             links[email] = invitations.invite(email=email, roles=form.cleaned_data["roles"], by=request.user)
-    context = {
-        "form": form,
-        "links": links,
-        "sends_email": settings.SENDS_EMAIL,
-        "days": invitations.VALID_DAYS,
-    }
+    context = {"form": form, "links": links, "days": invitations.VALID_DAYS}
     return render(request, "accounts/invite.html", context)
 
 
@@ -69,6 +63,15 @@ def person(request: SignedInRequest, pk: int) -> HttpResponse:
         messages.success(request, _("The roles are saved, and hold from now."))
         return redirect("accounts:people" if member != request.user or member.is_organiser else "home")
     return render(request, "accounts/person.html", {"person": member, "form": form})
+
+
+@require_POST
+@role_required(Role.ORGANISER)
+def password_link(request: SignedInRequest, pk: int) -> HttpResponse:
+    member = get_object_or_404(User, pk=pk, is_active=True)
+    links = {member.email: invitations.password_link(member, by=request.user)}
+    context = {"links": links, "days": invitations.VALID_DAYS, "person": member}
+    return render(request, "accounts/invite.html", context)
 
 
 @require_POST

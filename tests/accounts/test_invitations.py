@@ -99,3 +99,37 @@ def test_addresses_are_read_as_people_paste_them(typed):
 
 def test_a_bad_address_is_named():
     assert "b@" in InviteForm({"emails": "a@example.org b@", "roles": ["taker"]}).errors["emails"][0]
+
+
+def test_the_first_link_ends_once_there_is_an_organiser_by_another_route(db):
+    link = first_organiser_link()
+    organiser = make_user("organiser")
+    assert join(link, email=organiser.email).status_code == 404
+
+
+def test_without_a_mail_server_an_organiser_passes_on_a_password_link(
+    organiser, reviewer, client_of, client, settings
+):
+    assert "Ask an organiser" in client.get(reverse("account_reset_password")).text
+    browser, path = client_of(organiser), reverse("accounts:password_link", args=[reviewer.pk])
+    join(browser.post(path).context["links"][reviewer.email])
+    reviewer.refresh_from_db()
+    assert reviewer.check_password(PASSWORD) and reviewer.roles == ["reviewer"]
+    settings.SENDS_EMAIL = True
+    assert browser.post(path).status_code == 400
+
+
+def test_people_are_invited_given_roles_and_removed_by_api(organiser, api_of):
+    program = api_of(organiser)
+    links = [
+        program.post("/api/v1/invitations/", {"email": email, "roles": ["reviewer"]}).json()["link"]
+        for email in ("New@example.org", "withdrawn@example.org")
+    ]
+    program.delete(f"/api/v1/invitations/{program.get('/api/v1/invitations/').json()['results'][1]['id']}/")
+    assert [join(link).status_code for link in links] == [302, 404]
+
+    path = f"/api/v1/people/{User.objects.get(email='new@example.org').pk}/"
+    assert program.put(path, {"roles": ["taker"]}).json()["roles"] == ["taker"]
+    assert program.delete(path).status_code == 204
+    assert not User.objects.filter(email="new@example.org").exists()
+    assert program.put(f"/api/v1/people/{organiser.pk}/", {"roles": []}).status_code == 400

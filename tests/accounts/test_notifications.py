@@ -1,5 +1,7 @@
 import socket
 from datetime import timedelta
+from socketserver import StreamRequestHandler, TCPServer
+from threading import Thread
 
 import pytest
 from django.core import mail
@@ -43,3 +45,30 @@ def test_email_waits_while_the_mail_server_is_down(db, settings):
     OutgoingEmail.objects.update(lease_expires_at=timezone.now() - timedelta(seconds=1))
     send_waiting_email()
     assert [message.subject for message in mail.outbox] == ["Kept"]
+
+
+class MailServer(StreamRequestHandler):
+    """Answers each recipient with the code in their address."""
+
+    def handle(self):
+        self.server.connections += 1
+        self.wfile.write(b"220\r\n")
+        for line in self.rfile:
+            if line.upper().startswith(b"DATA"):
+                self.wfile.write(b"354\r\n")
+                self.server.messages.append(b"".join(iter(self.rfile.readline, b".\r\n")))
+            self.wfile.write((line[9:12] if line.upper().startswith(b"RCPT") else b"250") + b" \r\n")
+
+
+def test_a_message_refused_for_now_is_kept_and_holds_up_no_other(db, settings):
+    for code in (451, 550, 250, 250):
+        queue_email(recipient=f"{code}@example.org", subject="Exam", body="")
+    with TCPServer(("127.0.0.1", 0), MailServer) as server:
+        server.connections, server.messages = 0, []
+        settings.EMAIL_HOST, settings.EMAIL_PORT = server.server_address
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        send_waiting_email()
+        server.shutdown()
+    assert (server.connections, len(server.messages)) == (1, 2)
+    assert OutgoingEmail.objects.get().recipient == "451@example.org"
