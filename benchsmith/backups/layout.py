@@ -1,7 +1,9 @@
 """What a backup holds: a zip of a manifest, one JSON Lines file a table, and the stored files."""
 
+from django.apps import apps as installed_apps
 from django.apps.registry import Apps
 from django.conf import settings
+from django.db import connection
 from django.db.models import Field, Model
 from django.utils.crypto import salted_hmac
 
@@ -12,11 +14,31 @@ FILES = "files/"
 
 # These are made again by migrations, or mean nothing on another installation.
 _PASSING_APPS = {"auth", "contenttypes", "sessions", "benchsmith"}
+# Unsent mail holds sign-in links that still work, and a restored copy would send it a second time.
+_PASSING_TABLES = {"accounts_outgoingemail"}
+# Starting the server once leaves rows in these, which are no data to protect.
+_NOT_DATA = {"accounts_invitation", "curation_scorechange"}
 
 
 def tables(apps: Apps) -> list[type[Model]]:
-    models = apps.get_models(include_auto_created=True)
-    return [model for model in models if model._meta.app_label not in _PASSING_APPS and not model._meta.proxy]
+    return [
+        model
+        for model in apps.get_models(include_auto_created=True)
+        if model._meta.app_label not in _PASSING_APPS
+        and model._meta.db_table not in _PASSING_TABLES
+        and not model._meta.proxy
+    ]
+
+
+def holds_data() -> bool:
+    """By plain SQL, as the tables may be missing, or be those of an earlier version."""
+    ours = {model._meta.db_table for model in tables(installed_apps)} - _NOT_DATA
+    with connection.cursor() as cursor:
+        for table in sorted(ours & set(connection.introspection.table_names())):
+            cursor.execute(f"SELECT 1 FROM {connection.ops.quote_name(table)} LIMIT 1")
+            if cursor.fetchone():
+                return True
+    return False
 
 
 def columns(model: type[Model]) -> list[Field]:

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
-from django.apps import apps
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -26,16 +25,17 @@ from benchsmith.data_folder import write_secret_key
 from benchsmith.database import prepare_database
 from plumbing.errors import Refused
 
-# Starting the server once leaves a link for the first organiser, which is no data to protect.
-_NOT_DATA = {"accounts_invitation", "curation_scorechange"}
-
 
 def restore_backup(path: Path) -> bool:
     """Return whether the secret key in use is now the backup's."""
     try:
         with ZipFile(path) as archive:
             manifest = json.loads(archive.read(layout.MANIFEST))
-            _require_empty_database()
+            if layout.holds_data():
+                raise Refused(
+                    "This installation holds data, and a restore never overwrites any. "
+                    "Set BENCHSMITH_DATA to a new folder, or DATABASE_URL to an empty database."
+                )
             if damaged := archive.testzip():
                 raise BadZipFile(f"{damaged} is damaged")
             tables = _build_tables(manifest)
@@ -49,18 +49,6 @@ def restore_backup(path: Path) -> bool:
         raise Refused(f"Cannot restore {path}: {error}.") from error
     prepare_database()
     return has_key
-
-
-def _require_empty_database() -> None:
-    ours = {model._meta.db_table for model in layout.tables(apps)} - _NOT_DATA
-    with connection.cursor() as cursor:
-        for table in sorted(ours & set(connection.introspection.table_names())):
-            cursor.execute(f"SELECT 1 FROM {connection.ops.quote_name(table)} LIMIT 1")
-            if cursor.fetchone():
-                raise Refused(
-                    "This installation holds data, and a restore never overwrites any. "
-                    "Set BENCHSMITH_DATA to a new folder, or DATABASE_URL to an empty database."
-                )
 
 
 def _build_tables(manifest: dict[str, Any]) -> list[type[Model]]:

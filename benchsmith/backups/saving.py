@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.apps import apps
 from django.conf import settings
@@ -22,14 +22,17 @@ from benchsmith.backups import layout
 from plumbing.errors import Refused
 
 
-def save_backup(path: Path) -> tuple[int, int]:
+def save_backup(path: Path, *, with_secret_key: bool = False) -> tuple[int, int]:
     """Count the rows and files written. An earlier file of that name is replaced only by a whole one."""
     try:
-        # Only its owner can read a temporary file, which is right for one that holds every secret.
+        _require_replaceable(path)
+        # Only its owner can read a temporary file, which is right for one that holds every problem.
         with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as unfinished:
             try:
                 with ZipFile(unfinished, "w", ZIP_DEFLATED, compresslevel=1) as archive:
                     counts = _write_database(archive), _write_files(archive)
+                    if with_secret_key:
+                        archive.writestr(layout.SECRET_KEY, settings.SECRET_KEY)
                 unfinished.flush()
                 os.fsync(unfinished.fileno())
                 Path(unfinished.name).replace(path)
@@ -38,6 +41,27 @@ def save_backup(path: Path) -> tuple[int, int]:
     except OSError as error:
         raise Refused(f"Cannot write {path}: {error.strerror}.") from error
     return counts
+
+
+def _require_replaceable(path: Path) -> None:
+    if path.is_dir():
+        raise Refused(f"{path} is a folder. Name a file, such as {path / 'campaign.zip'}.")
+    if not path.exists() or (path.is_file() and not path.stat().st_size):
+        return
+    if not (path.is_file() and _is_backup(path)):
+        raise Refused(f"{path} exists and is not a backup, so it is left as it is. Choose another name.")
+    # As happens when a scheduled job runs without the server's variables.
+    if not layout.holds_data():
+        raise Refused(
+            f"This installation holds no data, so the earlier backup {path} is kept. "
+            "Set BENCHSMITH_DATA or DATABASE_URL as for the server."
+        )
+
+
+def _is_backup(path: Path) -> bool:
+    with suppress(BadZipFile), ZipFile(path) as archive:
+        return layout.MANIFEST in archive.namelist()
+    return False
 
 
 def _write_database(archive: ZipFile) -> int:
@@ -50,9 +74,6 @@ def _write_database(archive: ZipFile) -> int:
         }
         rows = sum(_write_table(archive, model) for model in layout.tables(apps))
     archive.writestr(layout.MANIFEST, json.dumps(manifest, indent=1))
-    # A key from the environment stays with whoever keeps the environment.
-    if not os.environ.get("BENCHSMITH_SECRET_KEY"):
-        archive.writestr(layout.SECRET_KEY, settings.SECRET_KEY)
     return rows
 
 

@@ -5,10 +5,11 @@ from io import BytesIO
 from zipfile import ZipFile
 
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.db import connection
 from PIL import Image
 
+from accounts.mail import queue_email
 from benchsmith.demo import populate
 from curation.images import store_image
 from tests.factories import drain, make_answer, make_problem
@@ -51,12 +52,12 @@ def test_everything_survives_a_move_through_sqlite_and_back(empty_installation, 
     figure = store_image(picture.getvalue(), by=None)
     make_answer(make_problem(statement=f"中文 ![figure](image:{figure.digest})"), "a\0b\ud800")
     drain()
-    call_command("backup", tmp_path / "0.zip")
+    call_command("backup", tmp_path / "0.zip", "--with-secret-key")
 
     for step, env in enumerate([sqlite_in(tmp_path / "first"), empty_installation]):
         restored = run(env, "restore", tmp_path / f"{step}.zip")
         assert (restored.returncode, restored.stderr) == (0, "")
-        assert run(env, "backup", tmp_path / f"{step + 1}.zip").returncode == 0
+        assert run(env, "backup", tmp_path / f"{step + 1}.zip", "--with-secret-key").returncode == 0
 
     original = contents(tmp_path / "0.zip")
     assert f"files/{figure.file.name}" in original and len(original["tables/curation_problem.jsonl"]) == 14
@@ -101,3 +102,25 @@ def test_a_damaged_or_newer_backup_is_refused(transactional_db, tmp_path):
     for name, cause in [("cut.zip", "not a whole"), ("newer.zip", "later version")]:
         result = run(sqlite_in(tmp_path / "new"), "restore", tmp_path / name)
         assert result.returncode == 2 and cause in result.stderr
+
+
+def test_by_default_a_backup_holds_no_way_into_the_site(organiser, transactional_db, tmp_path, settings):
+    queue_email(recipient=organiser.email, subject="Your link", body="planted-link")
+    call_command("backup", tmp_path / "backup.zip")
+    saved = str(contents(tmp_path / "backup.zip"))
+    assert organiser.email in saved and settings.SECRET_KEY not in saved and "planted-link" not in saved
+    restored = run(sqlite_in(tmp_path / "new"), "restore", tmp_path / "backup.zip")
+    assert restored.returncode == 0 and "need the earlier secret key" in restored.stderr
+
+
+def test_a_backup_replaces_only_a_backup_and_never_with_an_empty_one(transactional_db, tmp_path):
+    backup, problems = tmp_path / "backup.zip", tmp_path / "problems.json"
+    problems.write_text("[]")
+    call_command("backup", backup)
+    with pytest.raises(CommandError, match="holds no data"):
+        call_command("backup", backup)
+    make_problem()
+    call_command("backup", backup)
+    with pytest.raises(CommandError, match="is not a backup"):
+        call_command("backup", problems)
+    assert problems.read_text() == "[]" and len(contents(backup)["tables/curation_problem.jsonl"]) == 2

@@ -2,7 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
+
 from benchsmith.backups.restoring import restore_backup
+from benchsmith.data_folder import SECRET_KEY_FILE
 from plumbing import commands
 
 
@@ -13,9 +16,11 @@ class Command(commands.Command):
         parser.add_argument("file", type=Path)
 
     def handle(self, *, file: Path, **options: Any) -> None:
-        if not restore_backup(file):
-            self.stderr.write(
-                "The secret key here differs from the backup's, so stored model keys cannot be read. "
-                "Set BENCHSMITH_SECRET_KEY to the earlier key, or enter the model keys again."
-            )
+        has_its_key = restore_backup(file)
         self.stdout.write(f"Restored {file}")
+        if not has_its_key:
+            self.stderr.write(
+                "Exam links and stored model keys need the earlier secret key. Before you start the server, "
+                f"copy it to {settings.DATA_DIR / SECRET_KEY_FILE}, or set BENCHSMITH_SECRET_KEY to it. "
+                "If it is lost, send the links and enter the model keys again."
+            )
