@@ -3,13 +3,43 @@
 import os
 import sys
 
+from benchsmith import __version__
+
 # These need no database, so they skip Django's start-up and leave no data folder behind.
 STANDALONE_COMMANDS = {"score": "scoring", "lint": "curation", "baseline": "results", "solve": "solvers"}
+
+_HELP = """\
+Usage: benchsmith COMMAND [OPTIONS]. Each command takes --help.
+
+Run an installation
+  serve            Start the site and its workers; with --demo, on a sample campaign
+  invite           Print a link that makes an account or sets a new password
+  backup           Write the database and the stored files to one file
+  restore          Load a backup into an empty installation
+  health           Check that a worker is alive on this machine
+
+Work with its problems
+  import_problems  Add problems from a file
+  import_answers   Add a model's answers from a file, and grade them
+  leaderboard      Print accuracy and EED for models and people
+  export_dataset   Write the bank or a release to a file
+
+With no installation
+  score            Grade a file of answers against their references
+  lint             Check a file of problems
+  baseline         Summarise a file of answer sheets
+  solve            Put one question to a model"""
 
 
 def main() -> None:
     name = sys.argv[1] if len(sys.argv) > 1 else "help"
-    if name in STANDALONE_COMMANDS:
+    if name == "help" and len(sys.argv) > 2:
+        name, sys.argv[1:] = sys.argv[2], [sys.argv[2], "--help"]
+    if name in ("help", "-h", "--help"):
+        print(_HELP)
+    elif name in ("version", "--version"):
+        print(f"Benchsmith {__version__}")
+    elif name in STANDALONE_COMMANDS:
         _run_standalone(name)
     else:
         _run_with_django(name)
@@ -32,7 +62,10 @@ def _run_with_django(name: str) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "benchsmith.settings"
     if name == "serve" and "--demo" in sys.argv:
         _enter_demo()
-    django.setup()
+    try:
+        django.setup()
+    except OSError as error:
+        sys.exit(f"The data folder cannot be used: {error}. BENCHSMITH_DATA names another.")
     is_ours = get_commands().get(name) in ("benchsmith", *settings.PROJECT_APPS)
     # A restore builds the tables itself, as they were when the backup was made.
     if is_ours and name != "restore" and not {"-h", "--help"} & set(sys.argv):

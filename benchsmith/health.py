@@ -55,11 +55,11 @@ def start_beating(role: str) -> None:
 
 def _beat(role: str) -> None:
     process = f"{socket.gethostname()}:{os.getpid()}:{role}"
+    # A restarted container has the same name and process id, so the start is written too.
+    started_at = timezone.now()
     while True:
         try:
-            Heartbeat.objects.update_or_create(
-                process=process, defaults={"role": role, "seen_at": timezone.now()}
-            )
+            Heartbeat(process=process, role=role, started_at=started_at, seen_at=timezone.now()).save()
         except (DatabaseError, InterfaceError):
             logger.warning("The database cannot be reached", extra={"role": role})
         connection.close()

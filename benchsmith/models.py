@@ -8,7 +8,7 @@ class Heartbeat(models.Model):
 
     process = models.CharField(max_length=300, primary_key=True)
     role = models.CharField(max_length=20)
-    started_at = models.DateTimeField(auto_now_add=True)
+    started_at = models.DateTimeField()
     seen_at = models.DateTimeField()
 
     def __str__(self) -> str:

@@ -19,3 +19,4 @@ urlpatterns: list[URLPattern | URLResolver] = [
     *[path("", include(f"{app}.urls")) for app in settings.PROJECT_APPS],
     *[path("api/v1/", include(f"{app}.api")) for app in settings.PROJECT_APPS],
 ]
+handler404, handler500 = views.not_found, views.server_error

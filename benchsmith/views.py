@@ -1,9 +1,10 @@
 """The pages that belong to no one app."""
 
-from django.conf import settings
 from django.db import connection
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views import defaults
 from django.views.decorators.http import require_safe
 
 from accounts.models import OutgoingEmail, Role
@@ -18,6 +19,7 @@ from plumbing.queues import QUEUES
 from review.home import panels as review_panels
 from solvers.home import panels as model_panels
 
+API_ROOT = "/api/v1/"
 # What each app has for this person, the most pressing first.
 _HOME_PANELS = (exam_panels, model_panels, review_panels, writing_panels)
 
@@ -47,7 +49,6 @@ def status(request: SignedInRequest) -> HttpResponse:
         "broker_is_up": bool(lengths),
         "scheduler_is_up": any(beat.role == "scheduler" for beat in processes),
         "database": connection.display_name,
-        "sends_email": settings.SENDS_EMAIL,
         "ungraded": waiting_answers().count(),
         "ungradable": Answer.objects.filter(needs_grading=True, grading_failures__gte=MAX_FAILURES).count(),
         "follow_ups": FollowUp.objects.count(),
@@ -60,3 +61,15 @@ def status(request: SignedInRequest) -> HttpResponse:
 @require_safe
 def api_reference(request: SignedInRequest) -> HttpResponse:
     return render(request, "benchsmith/api_reference.html")
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith(API_ROOT):
+        return JsonResponse({"detail": _("There is no such route. The reference is at /api/.")}, status=404)
+    return defaults.page_not_found(request, exception)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if request.path.startswith(API_ROOT):
+        return JsonResponse({"detail": _("Something went wrong")}, status=500)
+    return defaults.server_error(request)

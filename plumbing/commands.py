@@ -11,6 +11,11 @@ class Command(BaseCommand):
     """Reports a refusal as one line on standard error, with exit status 2."""
 
     requires_system_checks: list[str] = []
+    # Django's own options would bury the command's in its help.
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath", "--traceback"),
+        *("--no-color", "--force-color"),
+    }
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:

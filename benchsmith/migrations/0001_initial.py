@@ -14,7 +14,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("process", models.CharField(max_length=300, primary_key=True, serialize=False)),
                 ("role", models.CharField(max_length=20)),
-                ("started_at", models.DateTimeField(auto_now_add=True)),
+                ("started_at", models.DateTimeField()),
                 ("seen_at", models.DateTimeField()),
             ],
         ),

@@ -91,3 +91,8 @@ def test_a_failed_task_is_on_the_status_page_without_the_errors_text(
     assert "benchsmith.tasks.tidy_up" in page
     assert "tidy_up" in json.dumps(log_lines())
     assert "planted" not in page + json.dumps(log_lines())
+
+
+def test_the_api_answers_an_unknown_route_in_json(api_of, organiser):
+    reply = api_of(organiser).get("/api/v1/nothing/")
+    assert reply.status_code == 404 and "no such route" in reply.json()["detail"]

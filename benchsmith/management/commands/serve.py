@@ -27,11 +27,17 @@ class Command(commands.Command):
         parser.add_argument(
             "--demo", action="store_true", help="use sample content, in a data folder of its own"
         )
-        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--port", type=int, default=8000, help="(default: 8000)")
         parser.add_argument(
             "--host", default="127.0.0.1", help="the address to listen on (default: loopback)"
         )
-        parser.add_argument("--web-processes", type=int, default=min(os.cpu_count() or 1, 4), metavar="N")
+        parser.add_argument(
+            "--web-processes",
+            type=int,
+            default=min(os.cpu_count() or 1, 4),
+            metavar="N",
+            help="(default: one for each core, up to 4)",
+        )
         parser.add_argument(
             "--only",
             nargs="+",
@@ -43,9 +49,15 @@ class Command(commands.Command):
     def handle(self, *, host: str, port: int, web_processes: int, only: list[str], **options: Any) -> None:
         if settings.DEMO and host != "127.0.0.1":
             raise Refused("The demo signs anyone in, so it listens on 127.0.0.1 only.")
+        if web_processes < 1:
+            raise Refused("--web-processes must be at least 1.")
         if "web" in only:
             _require_free_port(host, port)
         if not os.environ.get("BENCHSMITH_URL"):
+            if host not in ("127.0.0.1", "localhost", "::1"):
+                self.stderr.write(
+                    "Other machines are turned away until BENCHSMITH_URL gives the site's address."
+                )
             settings.SITE_URL = os.environ["BENCHSMITH_URL"] = f"http://127.0.0.1:{port}"
         if options["demo"]:
             from benchsmith.demo import populate

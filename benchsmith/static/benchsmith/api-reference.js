@@ -1,9 +1,10 @@
+import { csrfToken } from "./csrf.js";
+
 const domNode = document.getElementById("api-reference");
-const csrfHeaders = JSON.parse(document.body.getAttribute("hx-headers"));
 
 window.SwaggerUIBundle({
   domNode,
   url: domNode.dataset.schema,
   validatorUrl: null,
-  requestInterceptor: (request) => ({ ...request, headers: { ...request.headers, ...csrfHeaders } }),
+  requestInterceptor: (request) => ({ ...request, headers: { ...request.headers, "X-CSRFToken": csrfToken() } }),
 });

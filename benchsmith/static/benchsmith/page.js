@@ -1,5 +1,6 @@
 // Behaviour that every page shares, asked for by data attributes.
 
+import { csrfToken } from "./csrf.js";
 import "./math.js";
 
 document.cookie = `time_zone=${encodeURIComponent(Intl.DateTimeFormat().resolvedOptions().timeZone)}; path=/; max-age=31536000; samesite=lax`;
@@ -16,6 +17,16 @@ document.addEventListener(
   },
   true,
 );
+
+// The second half of a double click would start a run, or post a comment, twice.
+const DOUBLE_CLICK_MS = 1500;
+const sentAt = new WeakMap();
+window.addEventListener("submit", (event) => {
+  const sender = event.submitter ?? event.target;
+  if (event.defaultPrevented || event.target.getAttribute("method") !== "post") return;
+  if (event.timeStamp - sentAt.get(sender) < DOUBLE_CLICK_MS) event.preventDefault();
+  else sentAt.set(sender, event.timeStamp);
+});
 
 document.addEventListener("change", ({ target }) => {
   // data-submit on a filter sends its form at once.
@@ -45,5 +56,26 @@ document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
   showFailure(isRefusal ? JSON.parse(xhr.responseText).detail : document.body.dataset.requestFailed);
 });
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
-  if (detail.successful) document.querySelector("#messages .floating")?.remove();
+  if (detail.successful && !isSignedOut(detail.xhr)) document.querySelector("#messages .floating")?.remove();
 });
+
+function isSignedOut(xhr) {
+  return xhr.responseURL.startsWith(location.origin + document.body.dataset.signIn);
+}
+
+// The sign-in page must not take the place of what was typed.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (isSignedOut(detail.xhr)) {
+    detail.shouldSwap = false;
+    showFailure(document.body.dataset.signedOut);
+  }
+});
+
+// A page that was opened before signing in again must go on working.
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  detail.headers["X-CSRFToken"] = csrfToken();
+  detail.formData.delete("csrfmiddlewaretoken");
+});
+document.addEventListener("formdata", ({ formData }) => {
+  if (formData.has("csrfmiddlewaretoken")) formData.set("csrfmiddlewaretoken", csrfToken());
+}, true);
