@@ -33,6 +33,12 @@ def granted_keys(user: User) -> QuerySet[Access, Any]:
     return standing.filter(reason__in=reasons).exclude(problem__in=on_their_paper)
 
 
+def written_by(user: User | int) -> Q:
+    """For problems: those of which this person is an author or co-author."""
+    authorships = Access.objects.filter(user=user, reason=Access.Reason.AUTHOR, revoked_at=None)
+    return Q(pk__in=authorships.values("problem"))
+
+
 def problem_or_404(user: User, pk: int) -> Problem:
     return get_object_or_404(visible_problems(user).select_related("current", "author"), pk=pk)
 

@@ -14,9 +14,8 @@ from plumbing.queues import wake
 
 
 def model_solver(name: str, *, is_sample: bool = False) -> Solver:
-    return Solver.objects.get_or_create(kind=Solver.Kind.MODEL, name=name, defaults={"is_sample": is_sample})[
-        0
-    ]
+    defaults = {"is_sample": is_sample}
+    return Solver.objects.get_or_create(kind=Solver.Kind.MODEL, name=name, defaults=defaults)[0]
 
 
 def human_solver(user: User) -> Solver:

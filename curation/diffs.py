@@ -30,6 +30,9 @@ FIELD_LABELS = {
     "difficulty": _("Difficulty"),
     "tags": _("Tags"),
     "source": _("Source"),
+    "coauthors": _("Co-authors"),
+    "licence": _("Licence"),
+    "is_declared_original": _("Originality"),
 }
 
 # A LaTeX command, a word or a number is one unit. So is each Chinese character.
@@ -83,14 +86,14 @@ def _marked(pieces: list[tuple[int, str]], markup: dict[int, str]) -> SafeString
 
 
 def changes_between(old: Content, new: Content) -> list[Change]:
-    return [Change(name, as_text(old, name), as_text(new, name)) for name in changed_fields(old, new)]
+    return [Change(name, _as_text(old, name), _as_text(new, name)) for name in changed_fields(old, new)]
 
 
 def changed_fields(old: Content, new: Content) -> Iterator[str]:
     return (name for name in CONTENT_FIELDS if getattr(old, name) != getattr(new, name))
 
 
-def as_text(content: Content, field: str) -> str:
+def _as_text(content: Content, field: str) -> str:
     value = getattr(content, field)
     match field:
         case "symbols":
@@ -103,11 +106,14 @@ def as_text(content: Content, field: str) -> str:
             return "\n".join(value)
         case "tolerance":
             return content.tolerance_text
-        case "answer_type":
-            return str(AnswerType(value).label)
-        case "domain" | "difficulty":
-            return label_of(value)
-    return value
+    return choice_label(field, value)
+
+
+def choice_label(field: str, value: str) -> str:
+    """How a value that is picked from a list is shown. Any other text is left as it is."""
+    if field == "answer_type" and value in AnswerType.values:
+        return str(AnswerType(value).label)
+    return label_of(value) if field in ("domain", "difficulty") else value
 
 
 def _symbol_as_text(symbol: Symbol) -> str:

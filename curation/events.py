@@ -47,7 +47,7 @@ _names_by_kind: defaultdict[str, list[str]] = defaultdict(list)
 
 def subscribe(*kinds: str) -> Callable[[Subscriber], Subscriber]:
     """The kinds are those of the log, and those that are only announced: "question_changed", "key_changed",
-    "graded", "findings_changed" and "exclusions_changed".
+    "graded", "ruled", "findings_changed" and "exclusions_changed".
     """
 
     def register(subscriber: Subscriber) -> Subscriber:
@@ -60,16 +60,24 @@ def subscribe(*kinds: str) -> Callable[[Subscriber], Subscriber]:
     return register
 
 
-def log_event(problem: Problem, kind: str, *, actor: User | None, comment: str = "", **data: Any) -> Event:
+def build_event(problem: Problem, kind: str, *, actor: User | None, comment: str = "", **data: Any) -> Event:
     """All who see the problem read the comment, so it names nobody.
 
-    `person=user.pk` names a second person, subject to blindness. `private=True` hides the line from authors.
+    `person=user.pk` names a second person, subject to blindness. `private=True` hides the line from authors,
+    and `sealed=True` from reviewers who are blind to each other, until the round of review ends.
     """
-    event = Event(
-        problem=problem, revision_id=problem.current_id, kind=kind, actor=actor, comment=comment, data=data
+    return Event(
+        problem_id=problem.pk,
+        revision_id=problem.current_id,
+        kind=kind,
+        actor=actor,
+        comment=comment,
+        data=data,
     )
-    log_events([event])
-    return event
+
+
+def log_event(problem: Problem, kind: str, *, actor: User | None, comment: str = "", **data: Any) -> None:
+    log_events([build_event(problem, kind, actor=actor, comment=comment, **data)])
 
 
 def log_events(events: Sequence[Event]) -> None:

@@ -9,14 +9,20 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Role, User
+from curation.access import written_by
 from curation.findings import open_findings
-from curation.models import Access, Campaign, Problem, State
+from curation.models import Campaign, Problem, State
 from curation.models.campaign import label_of
 from curation.search import search, tagged
 
 
 class IdFilter(django_filters.NumberFilter):
+    """A primary key, no larger than a database can compare."""
+
     field_class = forms.IntegerField
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(min_value=1, max_value=2**53, **options)
 
     def get_max_validator(self) -> None:
         return None
@@ -34,7 +40,7 @@ class ProblemFilter(django_filters.FilterSet):
         method="_with_findings",
         label=_("Findings"),
     )
-    author = IdFilter(method="_by_author", label=_("Author"), min_value=1, max_value=2**53)
+    author = IdFilter(method="_by_author", label=_("Author"))
 
     def __init__(self, *args: Any, user: User | None = None, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -88,8 +94,7 @@ class ProblemFilter(django_filters.FilterSet):
         # Trying each person in turn would tell a blind reviewer who wrote a problem.
         if pk != self.viewer.pk and not self.viewer.has_role(Role.ORGANISER):
             return problems.none()
-        written = Access.objects.filter(user=pk, reason=Access.Reason.AUTHOR, revoked_at=None)
-        return problems.filter(pk__in=written.values("problem"))
+        return problems.filter(written_by(pk))
 
 
 def _labelled(names: list[str]) -> dict[str, str]:

@@ -1,11 +1,11 @@
 """Raising findings and closing them. Neither changes a problem's state."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.text import capfirst
 from django.utils.translation import gettext
@@ -17,6 +17,7 @@ from curation.access import granted_keys, is_reviewer
 from curation.events import announce, log_event
 from curation.limits import MAX_LINE_LENGTH
 from curation.models import Access, Finding, Problem, Revision, Severity
+from curation.models.log import FindingQuerySet
 from curation.states import lock
 from plumbing.errors import Refused
 
@@ -43,7 +44,7 @@ def finding_label(kind: str) -> str:
     return str(FINDING_LABELS.get(kind) or capfirst(kind.replace("_", " ").replace("-", " ")))
 
 
-def visible_findings(user: User) -> QuerySet[Finding]:
+def visible_findings(user: User) -> FindingQuerySet:
     """An author is not told that their problem is like one they may not see: they could test guesses."""
     if user.has_role(Role.ORGANISER):
         return Finding.objects.all()
@@ -55,7 +56,13 @@ def visible_findings(user: User) -> QuerySet[Finding]:
 
 def open_findings(user: User) -> QuerySet[Finding]:
     """The errors and warnings that wait for someone."""
-    return visible_findings(user).filter(status=Finding.Status.OPEN).exclude(severity=Severity.NOTE)
+    return visible_findings(user).open().exclude(severity=Severity.NOTE)
+
+
+def count_open_findings(user: User, problem_ids: Collection[int]) -> dict[int, int]:
+    """For the badges of a list. A problem that has none is left out."""
+    findings = open_findings(user).filter(problem__in=problem_ids)
+    return dict(findings.values_list("problem").annotate(Count("pk")))
 
 
 def may_close_findings(user: User, problem: Problem) -> bool:
@@ -93,22 +100,9 @@ def raise_finding(
     return problem.findings.create(revision=revision or problem.revision, **identity)
 
 
-def resolve_finding(finding: Finding, *, by: User, resolution: str = "") -> None:
-    """It was right, and has been dealt with."""
-    set_finding_status(finding, Finding.Status.RESOLVED, by=by, resolution=resolution)
-
-
-def dismiss_finding(finding: Finding, *, by: User, resolution: str = "") -> None:
-    """It is not a fault. A check does not raise it again."""
-    set_finding_status(finding, Finding.Status.DISMISSED, by=by, resolution=resolution)
-
-
-def reopen_finding(finding: Finding, *, by: User) -> None:
-    set_finding_status(finding, Finding.Status.OPEN, by=by)
-
-
 @transaction.atomic
 def set_finding_status(finding: Finding, status: str, *, by: User, resolution: str = "") -> None:
+    """Resolved: it was right, and has been dealt with. Dismissed: it is no fault, and is not raised again."""
     problem = finding.problem
     lock(problem)
     if not may_close_findings(by, problem):

@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 
 from accounts.models import Role
 from accounts.permissions import SignedInRequest
-from curation.access import visible_problems
-from curation.models import BANK_STATES, WRITING_STATES, Access, State
+from curation.access import visible_problems, written_by
+from curation.models import BANK_STATES, REVIEW_STATES, WRITING_STATES, State
 from curation.unsaved import unfinished
 
 _LISTED = 8
@@ -18,8 +18,7 @@ def panels(request: SignedInRequest) -> list[SafeString]:
     user = request.user
     if not user.has_role(Role.CONTRIBUTOR):
         return []
-    written = Access.objects.filter(user=user, reason=Access.Reason.AUTHOR, revoked_at=None)
-    own = visible_problems(user).filter(pk__in=written.values("problem"))
+    own = visible_problems(user).filter(written_by(user))
     counts = dict(own.values_list("state").annotate(count=Count("*")))
     # "returned" sorts after "draft", and is the more urgent.
     to_do = own.filter(state__in=WRITING_STATES).order_by("-state", "-state_changed_at")
@@ -28,7 +27,7 @@ def panels(request: SignedInRequest) -> list[SafeString]:
         "has_problems": bool(counts),
         "drafts": counts.get(State.DRAFT, 0),
         "returned": counts.get(State.RETURNED, 0),
-        "waiting": counts.get(State.SUBMITTED, 0) + counts.get(State.IN_REVIEW, 0),
+        "waiting": sum(counts.get(state, 0) for state in REVIEW_STATES),
         "accepted": sum(counts.get(state, 0) for state in BANK_STATES),
         "lists": [(_("Waiting for you"), to_do[:_LISTED]), (_("Latest submissions"), sent[:_LISTED])],
         "unfinished": unfinished(user),

@@ -12,3 +12,14 @@ MAX_ITEMS = 200
 MAX_CHOICES = 26
 # All the fields of an unsaved edit. Above the rest, so that a text too long to save is still kept.
 MAX_UNSAVED_LENGTH = 2_000_000
+
+_LONGEST = {
+    "statement": MAX_TEXT_LENGTH,
+    "solution": MAX_TEXT_LENGTH,
+    "title": MAX_TITLE_LENGTH,
+    "tags": MAX_NAME_LENGTH,
+}
+
+
+def longest_text_in(field: str) -> int:
+    return _LONGEST.get(field, MAX_LINE_LENGTH)

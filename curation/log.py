@@ -8,7 +8,7 @@ from curation.access import visible_problems
 from curation.blindness import Names
 from curation.events import EVENT_LABELS
 from curation.findings import finding_label, visible_findings
-from curation.models import Finding, Problem, Severity
+from curation.models import REVIEW_STATES, Campaign, Event, Finding, Problem, Severity
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,21 @@ def log_of(problem: Problem, viewer: User) -> list[LogLine]:
     numbers = dict(problem.revisions.values_list("pk", "number"))
     people = User.objects.in_bulk({event.data["person"] for event in events if event.data.get("person")})
     findings = dict(visible_findings(viewer).filter(problem=problem).values_list("pk", "kind"))
-    is_kept_out = names.viewer_is_author and not viewer.has_role(Role.ORGANISER)
+    is_organiser = viewer.has_role(Role.ORGANISER)
+    is_judging_alone = problem.state in REVIEW_STATES and Campaign.load().blind_to_reviewers
+
+    def is_hidden(event: Event) -> bool:
+        if is_organiser or event.actor_id == viewer.pk:
+            return False
+        is_sealed = event.data.get("sealed") and event.created_at >= problem.round_began_at
+        return bool(
+            (event.data.get("private") and names.viewer_is_author) or (is_sealed and is_judging_alone)
+        )
+
     lines = []
     for event in events:
         finding, person = event.data.get("finding"), people.get(event.data.get("person"))
-        if (is_kept_out and event.data.get("private")) or (finding and finding not in findings):
+        if is_hidden(event) or (finding and finding not in findings):
             continue
         lines.append(
             LogLine(

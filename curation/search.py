@@ -59,7 +59,7 @@ def index_revisions(revisions: Iterable[Revision]) -> None:
 
 
 def _entries_with(terms: list[str]) -> QuerySet[SearchEntry, Any]:
-    return SearchEntry.objects.filter(Q(("words__have", " & ".join(terms)))).values("problem")
+    return SearchEntry.objects.filter(*(Q(("words__have", term)) for term in terms)).values("problem")
 
 
 def _words_of(revision: Revision) -> str:
@@ -79,9 +79,15 @@ def _terms(query: str) -> Iterator[str]:
         elif len(word) < 3 or word.isdecimal():
             yield f"'{word}'"
         else:
-            # Without its plural ending, "pulleys" also finds "pulley".
-            stem = re.sub(r"(?<=...)(ies|(?<=[sxh])es|(?<![su])s)$", "", word)
-            yield f"'{stem[:_LONGEST_WORD]}':*"
+            start = word[:_LONGEST_WORD]
+            yield " | ".join([f"'{start}':*", *(f"'{singular}'" for singular in _singulars(start))])
+
+
+def _singulars(word: str) -> list[str]:
+    """What the word could be the plural of. These match only whole, or "lens" would find "length"."""
+    endings = {"s": "", "es": "", "ies": "y"}
+    stems = [word.removesuffix(old) + new for old, new in endings.items() if word.endswith(old)]
+    return [stem for stem in stems if len(stem) > 2]
 
 
 def _runs(text: str) -> Iterator[re.Match[str]]:
@@ -102,7 +108,7 @@ _COMMON_TERMS = frozenset(_terms("a an and are as at be by for from in is it of 
 
 @WordsField.register_lookup
 class HasWords(Lookup):
-    """The right side is a tsquery of the form `'whole' & 'start':*`, whose words hold no punctuation."""
+    """The right side is a tsquery of the form `'start':* | 'whole'`, whose words hold no punctuation."""
 
     lookup_name = "have"
 
@@ -112,5 +118,5 @@ class HasWords(Lookup):
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[str, ...]]:
         column, _parameters = self.process_lhs(compiler, connection)
-        pieces = [term.removesuffix("':*") for term in self.rhs.split(" & ")]
-        return " AND ".join([f"instr({column}, %s) > 0"] * len(pieces)), tuple(pieces)
+        pieces = [term.removesuffix("':*") for term in self.rhs.split(" | ")]
+        return "({})".format(" OR ".join([f"instr({column}, %s) > 0"] * len(pieces))), tuple(pieces)

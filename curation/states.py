@@ -1,15 +1,16 @@
 """The one place where a problem's state changes. Only a person changes it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import Role, User
 from curation.access import is_author, is_reviewer
-from curation.events import log_event
+from curation.events import build_event, log_events
 from curation.freshness import mark_scores_changed
 from curation.models import BANK_STATES, Problem, State
 from plumbing.errors import Refused
@@ -30,13 +31,19 @@ MOVES: dict[tuple[str, str], Callable[[User, Problem], bool]] = {
     (State.APPROVED, State.FINALIZED): _is_organiser,
     (State.APPROVED, State.IN_REVIEW): _is_organiser,
     (State.FINALIZED, State.IN_REVIEW): _is_organiser,
+    (State.REJECTED, State.IN_REVIEW): _is_organiser,
 }
+
+
+def locking_problems() -> QuerySet[Problem]:
+    """Inside a transaction, reading these waits for others who are changing them, and keeps others out."""
+    return Problem.objects.select_for_update(no_key=True)
 
 
 def lock(problem: Problem) -> None:
     """Inside a transaction: wait for others who are changing the problem, then bring it up to date."""
     try:
-        problem.refresh_from_db(from_queryset=Problem.objects.select_for_update(no_key=True))
+        problem.refresh_from_db(from_queryset=locking_problems())
     except Problem.DoesNotExist:
         raise Refused(_("This draft was discarded, and no longer exists.")) from None
 
@@ -44,23 +51,35 @@ def lock(problem: Problem) -> None:
 @transaction.atomic
 def move(problem: Problem, to: State, *, by: User, comment: str = "") -> None:
     lock(problem)
-    origin = State(problem.state)
-    is_allowed = MOVES.get((origin, to))
+    move_locked([problem], to, by=by, comment=comment)
+
+
+def move_locked(problems: Sequence[Problem], to: State, *, by: User, comment: str = "") -> None:
+    """Move all or none of these problems, whose locks the caller holds."""
+    for problem in problems:
+        _require_legal(problem, to, by)
+    if any(to in BANK_STATES or problem.state in BANK_STATES for problem in problems):
+        mark_scores_changed()
+    now, events, new_rounds = timezone.now(), [], []
+    for problem in problems:
+        is_reopened = to == State.IN_REVIEW and problem.state != State.SUBMITTED
+        kind = "reopened" if is_reopened else to.value
+        events.append(build_event(problem, kind, actor=by, comment=comment, origin=str(problem.state)))
+        problem.state, problem.state_changed_at = to, now
+        if is_reopened or to == State.SUBMITTED:
+            problem.round_began_at = now
+            new_rounds.append(problem.pk)
+    Problem.objects.filter(pk__in=[each.pk for each in problems]).update(state=to, state_changed_at=now)
+    Problem.objects.filter(pk__in=new_rounds).update(round_began_at=now)
+    log_events(events)
+
+
+def _require_legal(problem: Problem, to: State, by: User) -> None:
+    is_allowed = MOVES.get((problem.state, to))
     if is_allowed is None:
         raise Refused(
             _("Problem %(problem)s is “%(state)s”, so it cannot become “%(target)s”.")
-            % {"problem": problem, "state": origin.label, "target": to.label}
+            % {"problem": problem, "state": State(problem.state).label, "target": to.label}
         )
     if not (_is_organiser(by, problem) or is_allowed(by, problem)):
         raise PermissionDenied
-    problem.state = to
-    problem.state_changed_at = timezone.now()
-    is_reopened = origin in BANK_STATES and to == State.IN_REVIEW
-    if is_reopened or to == State.SUBMITTED:
-        problem.round_began_at = problem.state_changed_at
-    problem.save(update_fields=["state", "state_changed_at", "round_began_at"])
-    log_event(
-        problem, "reopened" if is_reopened else to.value, actor=by, comment=comment, origin=origin.value
-    )
-    if origin in BANK_STATES or to in BANK_STATES:
-        mark_scores_changed()

@@ -1,7 +1,6 @@
 from django.urls import include, path
 
-from curation.importing import urls as importing
-from curation.views import editing, listing, reading, settings
+from curation.views import editing, importing, listing, reading, settings
 
 # The editor's own requests, for a new problem and for a saved one.
 _while_typing = [
@@ -28,6 +27,6 @@ urlpatterns = [
     path("problems/<int:pk>/answers/", reading.answers, name="answers"),
     path("problems/answers/<int:pk>/", reading.answer, name="answer"),
     path("problems/findings/<int:pk>/", reading.finding, name="finding"),
-    *importing.urlpatterns,
+    path("problems/import/", importing.import_page, name="import"),
     path("settings/", settings.settings, name="settings"),
 ]

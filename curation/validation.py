@@ -9,17 +9,11 @@ from django.utils.translation import gettext as _
 from accounts.models import User
 from curation import limits
 from curation.access import may_see_image
-from curation.content import Content, Symbol
-from curation.diffs import FIELD_LABELS, changed_fields
+from curation.content import CONTENT_FIELDS, Content, Symbol
+from curation.diffs import changed_fields
 from curation.models import AnswerType, Campaign, Problem
 from plumbing.errors import Refused
 
-_LONGEST = {
-    "statement": limits.MAX_TEXT_LENGTH,
-    "solution": limits.MAX_TEXT_LENGTH,
-    "title": limits.MAX_TITLE_LENGTH,
-    "tags": limits.MAX_NAME_LENGTH,
-}
 _NEEDED = ("statement", "answer", "solution", "domain", "difficulty")
 
 
@@ -35,7 +29,7 @@ def validate_content(content: Content, *, by: User, problem: Problem | None = No
     """Only what changed is judged, so a problem that was imported, or predates a setting, can be edited."""
     before = problem.revision.content if problem else Content()
     changed = set(changed_fields(before, content)) | (set() if problem else {"answer_type"})
-    found = [*size_faults(content), *_value_faults(content)]
+    found = [*_size_faults(content), *_value_faults(content)]
     faults = {name: message for name, message in reversed(found) if name in changed}
     for name in changed & {"statement", "solution", "choices"}:
         digests = set(Content(**{name: getattr(content, name)}).images) - set(before.images)
@@ -50,19 +44,19 @@ def missing_fields(content: Content) -> dict[str, str]:
     missing = {name: _("This is needed.") for name in _NEEDED if not getattr(content, name).strip()}
     if content.answer_type == AnswerType.CHOICE and len(content.choices) < 2:
         missing["choices"] = _("Give at least two choices.")
-    return {name: missing[name] for name in FIELD_LABELS if name in missing}
+    return {name: missing[name] for name in CONTENT_FIELDS if name in missing}
 
 
 def require_within_limits(content: Content) -> None:
-    if faults := dict(size_faults(content)):
+    if faults := dict(_size_faults(content)):
         raise InvalidFields(faults)
 
 
-def size_faults(content: Content) -> Iterator[tuple[str, str]]:
-    for name in FIELD_LABELS:
+def _size_faults(content: Content) -> Iterator[tuple[str, str]]:
+    for name in CONTENT_FIELDS:
         value = getattr(content, name)
         most = limits.MAX_CHOICES if name == "choices" else limits.MAX_ITEMS
-        longest = _LONGEST.get(name, limits.MAX_LINE_LENGTH)
+        longest = limits.longest_text_in(name)
         if isinstance(value, tuple) and len(value) > most:
             yield name, _("Give at most %(limit)s.") % {"limit": most}
         elif any(len(text) > longest for text in _texts_in(value)):

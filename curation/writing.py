@@ -1,44 +1,27 @@
 """What a person does with a problem's text: write, edit, restore, submit and discard it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import ProtectedError
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from accounts.models import Role, User
-from accounts.notifications import notify
 from accounts.permissions import require_role
 from curation import access
+from curation.authorship import Credit, store_credit
+from curation.checks.findings import check_on_commit
+from curation.checks.live import check_content
 from curation.checks.notes import ERROR, Note
 from curation.content import Content
 from curation.events import log_event
 from curation.freshness import mark_scores_changed
-from curation.limits import MAX_ITEMS
-from curation.models import WRITING_STATES, Access, Campaign, Licence, Problem, Revision, State
+from curation.models import WRITING_STATES, Campaign, Problem, Revision, State
 from curation.revisions import EditConflict, create_problem, revise
 from curation.states import lock, move
 from curation.validation import InvalidFields, missing_fields, validate_content
 from plumbing.errors import Refused
-
-_NAMED_AS_COAUTHOR = gettext_lazy("You were named as a co-author of problem %(problem)s.")
-
-
-@dataclass(frozen=True)
-class Credit:
-    """Whose a problem is, and on what terms. `coauthors` are e-mail addresses."""
-
-    coauthors: tuple[str, ...] = ()
-    is_declared_original: bool = False
-    licence: str = ""
-
-    @classmethod
-    def of(cls, problem: Problem) -> "Credit":
-        addresses = problem.coauthors.filter(is_active=True).order_by("email").values_list("email", flat=True)
-        return cls(tuple(addresses), problem.is_declared_original, problem.licence)
 
 
 class FailedChecks(Refused):
@@ -56,7 +39,7 @@ def write_problem(content: Content, *, by: User, credit: Credit | None = None) -
     validate_content(content, by=by)
     problem = create_problem(content, author=by)
     if credit:
-        _store_credit(problem, credit, by=by)
+        store_credit(problem, credit, by=by)
     return problem
 
 
@@ -68,21 +51,27 @@ def edit_problem(
     by: User,
     base: Revision,
     credit: Credit | None = None,
+    base_credit: Credit | None = None,
     comment: str = "",
 ) -> Revision:
-    """Raises `EditConflict`, and changes nothing, if `base` is no longer the current revision."""
+    """Raises `EditConflict`, and changes nothing, if `base` or `base_credit` is no longer current."""
     lock(problem)
     if not access.may_edit(by, problem):
         raise PermissionDenied
     if base == problem.revision:
         validate_content(content, by=by, problem=problem)
-        _require_still_complete(problem, content)
-    if credit is not None and credit != Credit.of(problem):
-        if not access.may_set_credit(by, problem):
-            raise PermissionDenied
-        if _store_credit(problem, credit, by=by):
-            log_event(problem, "credited", actor=by)
-    return revise(problem, content, by=by, base=base, comment=comment)
+        if faults := _newly_missing(problem, content):
+            raise InvalidFields(faults)
+    present = Credit.of(problem) if credit else None
+    if credit != present and not access.may_set_credit(by, problem):
+        raise PermissionDenied
+    if credit != present and base_credit not in (None, present):
+        raise EditConflict(problem.revision)
+    revision = revise(problem, content, by=by, base=base, comment=comment)
+    if credit and credit != present and store_credit(problem, credit, by=by):
+        log_event(problem, "credited", actor=by)
+    check_on_commit(problem)
+    return revision
 
 
 @transaction.atomic
@@ -94,12 +83,11 @@ def restore(problem: Problem, earlier: Revision, *, by: User, base: Revision) ->
     if _newly_missing(problem, earlier.content):
         raise Refused(_("That revision is incomplete, so it can be restored only in a draft."))
     comment = _("Restored revision %(number)s.") % {"number": earlier.number}
+    check_on_commit(problem)
     return revise(problem, earlier.content, by=by, base=base, comment=comment)
 
 
 def submit(problem: Problem, *, by: User, despite_errors: bool = False, comment: str = "") -> None:
-    from curation.checks.live import check_content
-
     # The checks come before the transaction, as they can be slow.
     checked = problem.revision
     notes = [] if despite_errors else check_content(checked.content, user=by, problem=problem)
@@ -117,6 +105,7 @@ def submit(problem: Problem, *, by: User, despite_errors: bool = False, comment:
             if errors := [note for note in notes if note.severity == ERROR]:
                 raise FailedChecks(errors)
         move(problem, State.SUBMITTED, by=by, comment=comment)
+        check_on_commit(problem)
 
 
 def is_too_late(user: User, problem: Problem | None, campaign: Campaign) -> bool:
@@ -167,41 +156,3 @@ def _newly_missing(problem: Problem, content: Content) -> dict[str, str]:
         return {}
     already = missing_fields(problem.revision.content)
     return {name: fault for name, fault in missing_fields(content).items() if name not in already}
-
-
-def _require_still_complete(problem: Problem, content: Content) -> None:
-    if faults := _newly_missing(problem, content):
-        raise InvalidFields(faults)
-
-
-def _store_credit(problem: Problem, credit: Credit, *, by: User) -> bool:
-    """Say whether anything changed."""
-    if credit.licence not in ("", problem.licence, *Licence.values):
-        message = _("Choose one of: %(options)s.") % {"options": ", ".join(Licence.values)}
-        raise InvalidFields({"licence": message})
-    before = Credit.of(problem)
-    wanted = {person for person in _members(credit.coauthors) if person.pk != problem.author_id}
-    present = set(problem.coauthors.filter(is_active=True))
-    for person in present - wanted:
-        problem.coauthors.remove(person)
-        access.revoke(person, problem, Access.Reason.AUTHOR)
-    for person in wanted - present:
-        problem.coauthors.add(person)
-        access.grant(person, problem, Access.Reason.AUTHOR)
-    able = [person for person in wanted - present - {by} if person.has_role(Role.CONTRIBUTOR, Role.ORGANISER)]
-    notify(able, _NAMED_AS_COAUTHOR, {"problem": problem}, path=problem.get_absolute_url())
-    problem.is_declared_original = credit.is_declared_original
-    problem.licence = credit.licence
-    problem.save(update_fields=["is_declared_original", "licence"])
-    return Credit.of(problem) != before
-
-
-def _members(addresses: Sequence[str]) -> list[User]:
-    if len(addresses) > MAX_ITEMS:
-        raise InvalidFields({"coauthors": _("Give at most %(limit)s.") % {"limit": MAX_ITEMS}})
-    wanted = {address.strip().lower() for address in addresses}
-    members = list(User.objects.filter(email__in=filter(str.isprintable, wanted), is_active=True))
-    if unknown := sorted(wanted - {member.email for member in members}):
-        message = _("Nobody here has the address %(address)s. Ask an organiser to invite them.")
-        raise InvalidFields({"coauthors": message % {"address": unknown[0][:100]}})
-    return members

@@ -9,16 +9,18 @@ from django.utils.translation import gettext as _
 
 from accounts.models import Role, User
 from accounts.permissions import require_role
+from curation.limits import MAX_LINE_LENGTH
 from curation.models import BANK_STATES, Finding, Problem, Severity, State
-from curation.states import lock, move
+from curation.states import locking_problems, move_locked
+from plumbing.batches import batched
 from plumbing.errors import Refused
-from review.doubts import grave_findings, open_findings, standing_advice
+from review.doubts import grave_findings, standing_advice
 from review.models import AnswerClass
 from solvers.compliance import Compliance, by_problem
 
-MAX_AT_ONCE = 5000
+MAX_AT_ONCE = 50_000
 # Short transactions, so that exam saves go on.
-_BATCH = 50
+_BATCH = 200
 
 
 @dataclass
@@ -47,7 +49,7 @@ def readiness_of(problem_ids: list[int]) -> dict[int, Readiness]:
     compliance = by_problem(problem_ids)
     found = {pk: Readiness(compliance.get(pk)) for pk in problem_ids}
     for pk, origin, severity in (
-        open_findings().filter(problem__in=problem_ids).values_list("problem", "origin", "severity")
+        Finding.objects.open().filter(problem__in=problem_ids).values_list("problem", "origin", "severity")
     ):
         if origin == Finding.Origin.EXAM:
             found[pk].exam_feedback += 1
@@ -65,43 +67,53 @@ def readiness_of(problem_ids: list[int]) -> dict[int, Readiness]:
 def finalize(problems: QuerySet[Problem], *, by: User, despite_findings: bool = False) -> Tally:
     """An open error, suspect reference, flag or dispute holds a problem back, unless `despite_findings`."""
 
-    def act(problem: Problem, tally: Tally) -> None:
-        has_findings = grave_findings().filter(problem=problem).exists()
-        if has_findings and not despite_findings:
-            tally.held_back.append(problem)
+    def act(batch: list[Problem], tally: Tally) -> None:
+        doubtful = set(grave_findings().filter(problem__in=batch).values_list("problem", flat=True))
+        clear = [problem for problem in batch if problem.pk not in doubtful]
+        flagged = [problem for problem in batch if problem.pk in doubtful]
+        move_locked(clear, State.FINALIZED, by=by)
+        tally.changed += len(clear)
+        if despite_findings:
+            move_locked(flagged, State.FINALIZED, by=by, comment=_("Despite open findings."))
+            tally.changed += len(flagged)
         else:
-            move(problem, State.FINALIZED, by=by, comment=_("Despite open findings.") if has_findings else "")
-            tally.changed += 1
+            tally.held_back += flagged
 
-    return for_each(problems, act, states=(State.APPROVED,), by=by)
+    return in_batches(problems, act, states=(State.APPROVED,), by=by)
 
 
 def reopen(problems: QuerySet[Problem], *, by: User, comment: str) -> Tally:
-    def act(problem: Problem, tally: Tally) -> None:
-        move(problem, State.IN_REVIEW, by=by, comment=comment.strip())
-        tally.changed += 1
+    """Back to review, from the bank or after a rejection."""
+
+    def act(batch: list[Problem], tally: Tally) -> None:
+        move_locked(batch, State.IN_REVIEW, by=by, comment=comment.strip())
+        tally.changed += len(batch)
 
     require_role(by, Role.ORGANISER)
     if not comment.strip():
         raise Refused(_("Give the reason for reopening, so that the reviewer knows what to look for."))
-    return for_each(problems, act, states=BANK_STATES, by=by)
+    if len(comment) > MAX_LINE_LENGTH:
+        raise Refused(_("Use at most %(limit)s characters.") % {"limit": MAX_LINE_LENGTH})
+    return in_batches(problems, act, states=(*BANK_STATES, State.REJECTED), by=by)
 
 
-def for_each(
-    problems: QuerySet[Problem], act: Callable[[Problem, Tally], None], *, states: tuple[str, ...], by: User
+def in_batches(
+    problems: QuerySet[Problem],
+    act: Callable[[list[Problem], Tally], None],
+    *,
+    states: tuple[str, ...],
+    by: User,
 ) -> Tally:
-    """Act on each problem that is in one of these states, with its lock held."""
+    """Act on the problems that are in one of these states, with their locks held."""
     require_role(by, Role.ORGANISER)
-    chosen = list(problems.filter(state__in=states).order_by("pk")[: MAX_AT_ONCE + 1])
-    if len(chosen) > MAX_AT_ONCE:
+    ids = list(problems.order_by("pk").values_list("pk", flat=True)[: MAX_AT_ONCE + 1])
+    if len(ids) > MAX_AT_ONCE:
         raise Refused(_("Choose at most %(count)s problems at a time.") % {"count": MAX_AT_ONCE})
-    tally = Tally(unaffected=problems.exclude(state__in=states).count())
-    for start in range(0, len(chosen), _BATCH):
+    tally = Tally()
+    for batch in batched(ids, _BATCH):
         with transaction.atomic():
-            for problem in chosen[start : start + _BATCH]:
-                lock(problem)
-                if problem.state in states:
-                    act(problem, tally)
-                else:
-                    tally.unaffected += 1
+            fitting = list(locking_problems().filter(pk__in=batch, state__in=states).order_by("pk"))
+            tally.unaffected += len(batch) - len(fitting)
+            if fitting:
+                act(fitting, tally)
     return tally

@@ -14,12 +14,11 @@ from django.utils import timezone
 
 import scoring
 from curation.freshness import mark_scores_changed
-from curation.models import Answer, Grade, Problem, Purpose, Ruling
+from curation.models import Answer, Grade, Problem, Ruling
+from curation.models.answers import RESULT_PURPOSES
 from curation.states import lock
 from review.models import AnswerClass, Membership
 from scoring import Verdict
-
-_COUNTED = (Purpose.EVALUATION, Purpose.IMPORTED, Purpose.BASELINE)
 
 
 class _Grading(NamedTuple):
@@ -121,7 +120,7 @@ def settle_classes(problem: Problem) -> None:
         .values("answer_class")
         .annotate(
             size=Count("pk", filter=counts),
-            counted=Count("pk", filter=counts & Q(answer__purpose__in=_COUNTED)),
+            counted=Count("pk", filter=counts & Q(answer__purpose__in=RESULT_PURPOSES)),
             first=Min("answer"),
             by_person=Max("answer__ruling", filter=Q(answer__ruling__by__isnull=False)),
             by_anyone=Max("answer__ruling"),

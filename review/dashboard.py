@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import Any
 
 from django.db.models import Avg, Count, F, Min, Q
@@ -10,15 +11,17 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from accounts.models import User
 from curation.models import BANK_STATES, REVIEW_STATES, Campaign, Problem, State
 from curation.models.campaign import label_of
+from review.matching import Reviewer
 from review.models import Assignment
 from review.staffing import roster
 
 RECENT_DAYS = 30
-_MOST_DOMAINS = 30
-_WAITS = [(1, _("Under a day")), (3, _("1 to 3 days")), (7, _("3 to 7 days")), (None, _("Over a week"))]
+_MOST_UNLISTED_DOMAINS = 24
+_MOST_UNLISTED_LEVELS = 3
+# By the days from which each holds.
+_WAITS = {0: _("Under a day"), 1: _("1 to 3 days"), 3: _("3 to 7 days"), 7: _("Over a week")}
 
 
 @dataclass
@@ -34,20 +37,25 @@ class Bar:
 class Cell:
     domain: str
     difficulty: str | None
-    in_bank: int
-    under_review: int
+    in_bank: int = 0
+    under_review: int = 0
 
 
 @dataclass
 class Load:
-    user: User
-    domains: list[str]
-    capacity: int
-    load: int
-    oldest: datetime | None
-    done: int
-    expired: int
-    mean_hours: float | None
+    reviewer: Reviewer
+    oldest: datetime | None = None
+    done: int = 0
+    expired: int = 0
+    mean: timedelta | None = None
+
+    @property
+    def domains(self) -> list[str]:
+        return [label_of(domain) for domain in self.reviewer.domains]
+
+    @property
+    def mean_hours(self) -> float | None:
+        return None if self.mean is None else self.mean / timedelta(hours=1)
 
 
 class Census:
@@ -66,46 +74,40 @@ class Census:
 
     def coverage(self, campaign: Campaign) -> dict[str, list]:
         """A row for each domain, with a cell for each difficulty and one for all."""
-        bank: Counter[tuple[str, str | None]] = Counter()
-        coming: Counter[tuple[str, str | None]] = Counter()
+        cells: dict[tuple[str, str | None], Cell] = {}
+
+        def cell(domain: str, level: str | None) -> Cell:
+            return cells.setdefault((domain, level), Cell(domain, level))
+
         for state, domain, difficulty, count in self.rows:
-            if state in (*BANK_STATES, *REVIEW_STATES):
-                (bank if state in BANK_STATES else coming).update(
-                    {(domain, difficulty): count, (domain, None): count}
-                )
-        seen = [pair for pair, _count in (bank + coming).most_common()]
-        domains = list(dict.fromkeys([*campaign.domains, *(domain for domain, _level in seen)]))
-        levels = list(
-            dict.fromkeys([*campaign.difficulties, *(level for _domain, level in seen if level is not None)])
-        )
+            for level in (difficulty, None):
+                if state in BANK_STATES:
+                    cell(domain, level).in_bank += count
+                elif state in REVIEW_STATES:
+                    cell(domain, level).under_review += count
+        fullest = sorted(cells.values(), key=lambda each: each.in_bank + each.under_review, reverse=True)
         # An import can bring any number of names of its own.
-        domains, levels = (
-            domains[: max(_MOST_DOMAINS, len(campaign.domains))],
-            levels[: len(campaign.difficulties) + 3],
-        )
-        rows = [
-            (
-                label_of(domain),
-                [
-                    Cell(domain, level, bank[domain, level], coming[domain, level])
-                    for level in [*levels, None]
-                ],
-            )
-            for domain in domains
-        ]
+        domains = _extended(campaign.domains, [each.domain for each in fullest], by=_MOST_UNLISTED_DOMAINS)
+        named = [each.difficulty for each in fullest if each.difficulty is not None]
+        levels = _extended(campaign.difficulties, named, by=_MOST_UNLISTED_LEVELS)
+        rows = [(label_of(domain), [cell(domain, level) for level in [*levels, None]]) for domain in domains]
         return {"levels": [label_of(level) for level in levels], "rows": rows}
+
+
+def _extended(listed: list[str], found: list[str], *, by: int) -> list[str]:
+    return list(dict.fromkeys([*listed, *found]))[: len(listed) + by]
 
 
 def waiting_times() -> tuple[list[Bar], datetime | None]:
     """How long the problems under review have waited, and since when the longest has."""
     now = timezone.now()
-    within = {
-        f"within_{days}": Count("pk", filter=days and Q(round_began_at__gt=now - timedelta(days=days)))
-        for days, _label in _WAITS
+    waited = {
+        f"over_{days}": Count("pk", filter=Q(round_began_at__lte=now - timedelta(days=days)))
+        for days in _WAITS
     }
-    found = Problem.objects.filter(state__in=REVIEW_STATES).aggregate(oldest=Min("round_began_at"), **within)
-    totals = [0, *(found[name] for name in within)]
-    bars = [Bar(label, totals[place + 1] - totals[place]) for place, (_days, label) in enumerate(_WAITS)]
+    found = Problem.objects.filter(state__in=REVIEW_STATES).aggregate(oldest=Min("round_began_at"), **waited)
+    spans = pairwise([*(found[name] for name in waited), 0])
+    bars = [Bar(label, over - longer) for label, (over, longer) in zip(_WAITS.values(), spans, strict=True)]
     return _scaled(bars), found["oldest"]
 
 
@@ -124,25 +126,9 @@ def loads() -> list[Load]:
             mean=Avg(F("ended_at") - F("assigned_at"), filter=Q(status=status.DONE)),
         )
     )
-    by_person: dict[int, Any] = {row["reviewer"]: row for row in rows}
-    found = []
-    for each in roster():
-        row = by_person.get(each.user.pk) or {"oldest": None, "done": 0, "expired": 0, "mean": None}
-        hours = None if row["mean"] is None else row["mean"].total_seconds() / 3600
-        domains = [label_of(domain) for domain in each.domains]
-        found.append(
-            Load(
-                each.user,
-                domains,
-                each.capacity,
-                each.load,
-                row["oldest"],
-                row["done"],
-                row["expired"],
-                hours,
-            )
-        )
-    return sorted(found, key=lambda each: (-each.load, str(each.user)))
+    by_person: dict[int, Any] = {row.pop("reviewer"): row for row in map(dict, rows)}
+    found = [Load(reviewer, **by_person.get(reviewer.user.pk, {})) for reviewer in roster()]
+    return sorted(found, key=lambda each: (-each.reviewer.load, str(each.reviewer.user)))
 
 
 def _scaled(bars: list[Bar]) -> list[Bar]:

@@ -12,14 +12,14 @@ from accounts.notifications import notify
 from accounts.permissions import require_role
 from curation.access import is_reviewer
 from curation.events import EVENT_LABELS, log_event
-from curation.findings import dismiss_finding
-from curation.models import BANK_STATES, REVIEW_STATES, Campaign, Problem, Revision, Severity, State
+from curation.findings import set_finding_status
+from curation.models import BANK_STATES, REVIEW_STATES, Campaign, Finding, Problem, Revision, Severity, State
 from curation.states import lock, move
 from plumbing.errors import Refused
 from plumbing.queues import wake
 from review.assignments import end_assignment, tell_organisers
 from review.conflicts import authors_of, barred_from, is_alone_with
-from review.doubts import open_doubts, open_findings
+from review.doubts import open_doubts
 from review.models import CHECKLIST, Assignment, Decision
 from review.staffing import staff
 
@@ -119,7 +119,7 @@ def decide(
 def _require_approvable(problem: Problem, by: User, checklist: Collection[str]) -> None:
     if not set(CHECKLIST) <= set(checklist):
         raise Refused(_("To approve, confirm every point of the checklist."))
-    if open_findings().filter(problem=problem, severity=Severity.ERROR).exists():
+    if Finding.objects.open().filter(problem=problem, severity=Severity.ERROR).exists():
         raise Refused(_("The problem has an open error. Fix it, or dismiss the finding, before you approve."))
     approvers = approvers_of(problem)
     if by.pk in approvers and len(approvers) < Campaign.load().approvals_needed:
@@ -130,7 +130,7 @@ def _conclude_review(decision: Decision) -> None:
     problem, by, outcome = decision.problem, decision.reviewer, Outcome(decision.outcome)
     if outcome == Outcome.APPROVE and len(approvers_of(problem)) < Campaign.load().approvals_needed:
         # Without the comment, which reviewers who are blind to each other must not read yet.
-        log_event(problem, "approval", actor=by, private=True)
+        log_event(problem, "approval", actor=by, private=True, sealed=True)
         return
     move(problem, _TARGETS[outcome], by=by, comment=decision.comment)
     authors = authors_of(problem).exclude(pk=by.pk)
@@ -145,6 +145,6 @@ def _conclude_second_look(decision: Decision) -> None:
     log_event(problem, "second_look", actor=by, comment=decision.comment, private=True)
     if decision.outcome == Outcome.CONFIRM:
         for finding in open_doubts().filter(problem=problem):
-            dismiss_finding(finding, by=by, resolution=decision.comment)
+            set_finding_status(finding, Finding.Status.DISMISSED, by=by, resolution=decision.comment)
     else:
         tell_organisers(problem, gettext_lazy("A reviewer advises reopening problem %(problem)s."), but=by)

@@ -9,17 +9,13 @@ SUSPECT_REFERENCE = "suspect_reference"
 IS_A_DOUBT = Q(kind=SUSPECT_REFERENCE) | Q(origin=Finding.Origin.EXAM)
 
 
-def open_findings() -> QuerySet[Finding]:
-    return Finding.objects.filter(status=Finding.Status.OPEN)
-
-
 def open_doubts() -> QuerySet[Finding]:
-    return open_findings().filter(IS_A_DOUBT)
+    return Finding.objects.open().filter(IS_A_DOUBT)
 
 
 def grave_findings() -> QuerySet[Finding]:
     """Those that should be settled before a problem is finalized."""
-    return open_findings().filter(IS_A_DOUBT | Q(severity=Severity.ERROR))
+    return Finding.objects.open().filter(IS_A_DOUBT | Q(severity=Severity.ERROR))
 
 
 def doubts_without_advice() -> QuerySet[Finding]:

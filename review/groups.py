@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from accounts.models import User
 from curation.access import visible_answers
 from curation.blindness import Names
-from curation.models import Finding, Problem, Solver
+from curation.models import Problem, Solver
 from review.doubts import SUSPECT_REFERENCE
 from review.models import AnswerClass, ErrorMark, Membership
 from scoring import Verdict
@@ -15,7 +15,6 @@ from scoring import Verdict
 @dataclass
 class Member:
     answer_id: int
-    solver: str
     # From 1, among this solver's answers in the class.
     number: int
     is_marked: bool
@@ -35,7 +34,7 @@ class Group:
     @property
     def verdict(self) -> str:
         if ruling := self.answer_class.ruling:
-            return Verdict.CORRECT if ruling.is_correct else Verdict.INCORRECT
+            return ruling.verdict
         return self.answer_class.verdict
 
     @property
@@ -62,7 +61,7 @@ def groups_of(problem: Problem, viewer: User, names: Names) -> list[Group]:
         if (ruling := group.answer_class.ruling) and ruling.by:
             group.ruled_by = names(ruling.by)
 
-    suspects = problem.findings.filter(kind=SUSPECT_REFERENCE, status=Finding.Status.OPEN)
+    suspects = problem.findings.open().filter(kind=SUSPECT_REFERENCE)
     suspected = {data.get("answer") for data in suspects.values_list("data", flat=True)}
     marked = set(ErrorMark.objects.filter(answer__problem=problem).values_list("answer", flat=True))
     readable = set(visible_answers(viewer, problem).values_list("pk", flat=True))
@@ -76,7 +75,7 @@ def groups_of(problem: Problem, viewer: User, names: Names) -> list[Group]:
         (group.models if is_model else group.people).add(solver_id)
         if is_model and answer_id in readable and not group.answer_class.awaits_ruling:
             theirs = group.members[str(solver)]
-            theirs.append(Member(answer_id, str(solver), len(theirs) + 1, answer_id in marked))
+            theirs.append(Member(answer_id, len(theirs) + 1, answer_id in marked))
     return sorted(
         groups.values(),
         key=lambda group: (

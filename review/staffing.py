@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from accounts.models import Role, User
 from curation.models import BANK_STATES, REVIEW_STATES, Campaign, Problem, State
 from curation.states import lock
+from plumbing.batches import batched
 from review.assignments import end_assignment, open_assignment, tell_organisers
 from review.conflicts import barred_from, colleagues
 from review.doubts import doubts_without_advice
@@ -108,8 +109,7 @@ def sweep() -> None:
 
 
 def _batches(problems: QuerySet[Problem]) -> Iterator[list[int]]:
-    ids = list(problems.order_by("round_began_at").values_list("pk", flat=True))
-    return (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
+    return batched(list(problems.order_by("round_began_at").values_list("pk", flat=True)), _BATCH)
 
 
 @transaction.atomic

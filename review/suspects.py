@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import Count
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from curation.events import announce
@@ -81,10 +80,9 @@ def check_reference(problem: Problem) -> None:
         return
     dissent = strongest_dissent(problem)
     findings = problem.findings.filter(kind=SUSPECT_REFERENCE)
-    still_open = findings.filter(status=Finding.Status.OPEN)
     if dissent is None:
         resolution = _("The solvers no longer contradict the key, or their answer was ruled wrong.")
-        if still_open.update(status=Finding.Status.RESOLVED, closed_at=timezone.now(), resolution=resolution):
+        if findings.close(Finding.Status.RESOLVED, resolution=resolution):
             announce("findings_changed", [problem.pk])
         return
 
@@ -93,7 +91,7 @@ def check_reference(problem: Problem) -> None:
         "Solvers that agree with the reference: %(with_reference)s."
     ) % {"agreeing": dissent.agreeing, "with_reference": dissent.with_reference}
     data = {"answer": dissent.answer_class.example_id}
-    if still_open.update(message=message, data=data):
+    if findings.open().update(message=message, data=data):
         return
     settled = findings.filter(closed_by__isnull=False, revision__question_hash=revision.question_hash)
     looked_at = [each.data["answer"] for each in settled.filter(revision__answer=revision.answer)]

@@ -16,13 +16,13 @@ from accounts.notifications import notify
 from accounts.permissions import require_role
 from curation.access import grant, revoke, visible_problems
 from curation.content import Content
-from curation.events import EVENT_LABELS, log_event
+from curation.events import EVENT_LABELS, build_event, log_event, log_events
 from curation.models import BANK_STATES, Access, Problem, Revision
 from curation.states import lock
-from curation.validation import InvalidFields, size_faults
+from curation.validation import require_within_limits
 from curation.writing import edit_problem
 from plumbing.errors import Refused
-from review.bank import Tally, for_each
+from review.bank import Tally, in_batches
 from review.conflicts import colleagues, conflicts_of, refuse_conflict
 from review.models import Translation
 from review.models.translations import LANGUAGE_NAMES
@@ -74,7 +74,7 @@ def free_translations(user: User) -> QuerySet[Translation]:
 def translations_in_reach(user: User) -> QuerySet[Translation]:
     if user.has_role(Role.ORGANISER):
         return Translation.objects.all()
-    return Translation.objects.filter(translator=user) | free_translations(user)
+    return visible_translations(user) | free_translations(user)
 
 
 def finished(problems: QuerySet[Problem]) -> QuerySet[Translation]:
@@ -89,16 +89,22 @@ def is_outdated(translation: Translation) -> bool:
 
 
 def request_translations(problems: QuerySet[Problem], language: str, *, by: User) -> Tally:
-    def act(problem: Problem, tally: Tally) -> None:
-        if problem.translations.get_or_create(language=language, defaults={"source": problem.revision})[1]:
-            log_event(problem, "translation_requested", actor=by, comment=language, private=True)
-            tally.changed += 1
-        else:
-            tally.unaffected += 1
+    def act(batch: list[Problem], tally: Tally) -> None:
+        asked = Translation.objects.filter(problem__in=batch, language=language)
+        present = set(asked.values_list("problem", flat=True))
+        wanting = [problem for problem in batch if problem.pk not in present]
+        Translation.objects.bulk_create(
+            Translation(problem=problem, language=language, source_id=problem.current_id)
+            for problem in wanting
+        )
+        kind = "translation_requested"
+        log_events([build_event(each, kind, actor=by, comment=language, private=True) for each in wanting])
+        tally.changed += len(wanting)
+        tally.unaffected += len(present)
 
     if language not in LANGUAGE_NAMES:
         raise Refused(_("Choose the language to translate into."))
-    return for_each(problems, act, states=BANK_STATES, by=by)
+    return in_batches(problems, act, states=BANK_STATES, by=by)
 
 
 @transaction.atomic
@@ -151,13 +157,10 @@ def save_translation(
         raise TranslationConflict(
             _("Someone else saved this translation while you were writing. Both texts are shown.")
         )
-    if faults := dict(size_faults(text.within(Content()))):
-        raise InvalidFields(faults)
-    translation.statement, translation.choices, translation.solution = (
-        text.statement,
-        list(text.choices),
-        text.solution,
-    )
+    require_within_limits(text.within(Content()))
+    translation.statement = text.statement
+    translation.choices = list(text.choices)
+    translation.solution = text.solution
     # A draft of a stale translation keeps its old source, so the changes still to be made stay in view.
     if is_done or translation.status == Status.WANTED:
         translation.source = source

@@ -1,14 +1,14 @@
 from django.urls import path
 
-from review.views import answers, bank, problem, queue, translations
+from review.views import adjudication, bank, marks, people, problem, queue, translations
 
 app_name = "review"
 urlpatterns = [
     path("review/", queue.queue, name="queue"),
     path("review/next/", queue.next_problem, name="next"),
-    path("review/reviewers/", queue.reviewers, name="reviewers"),
-    path("review/reviewers/<int:pk>/", queue.preferences, name="preferences"),
-    path("review/credit/", queue.credit, name="credit"),
+    path("review/reviewers/", people.reviewers, name="reviewers"),
+    path("review/reviewers/<int:pk>/", people.preferences, name="preferences"),
+    path("review/credit/", people.credit, name="credit"),
     path("review/<int:pk>/", problem.problem_page, name="problem"),
     path("review/<int:pk>/answers/", problem.answers, name="answers"),
     path("review/<int:pk>/discussion/", problem.discussion, name="discussion"),
@@ -16,10 +16,10 @@ urlpatterns = [
     path("review/<int:pk>/assign/", problem.assign, name="assign"),
     path("review/<int:pk>/decide/", problem.decide, name="decide"),
     path("review/assignments/<int:pk>/release/", problem.release, name="release"),
-    path("review/answers/<int:pk>/", answers.mark, name="answer"),
-    path("adjudication/", answers.queue, name="adjudication"),
-    path("adjudication/take/", answers.take, name="take"),
-    path("adjudication/<int:pk>/", answers.ruling, name="ruling"),
+    path("review/answers/<int:pk>/", marks.mark, name="answer"),
+    path("adjudication/", adjudication.queue, name="adjudication"),
+    path("adjudication/take/", adjudication.take, name="take"),
+    path("adjudication/<int:pk>/", adjudication.ruling, name="ruling"),
     path("translations/", translations.everything, name="translations"),
     path("translations/<int:pk>/", translations.translate, name="translation"),
     path("translations/<int:pk>/check/", translations.check, name="check_translation"),

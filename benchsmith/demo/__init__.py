@@ -12,10 +12,11 @@ from django.utils import timezone
 from accounts.models import Role, User
 from accounts.people import add_person
 from curation.answers import human_solver, model_solver, record_answers
+from curation.authorship import Credit
 from curation.content import Content
 from curation.models import BANK_STATES, Answer, Campaign, Licence, Problem, Purpose, State
 from curation.states import move
-from curation.writing import Credit, submit, write_problem
+from curation.writing import submit, write_problem
 from humanbaseline.collection import collect_sheets
 from humanbaseline.exams import create_exam, open_exam
 from humanbaseline.models import Exam

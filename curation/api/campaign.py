@@ -1,15 +1,14 @@
 from rest_framework import generics
 from rest_framework.serializers import BaseSerializer
 
-from accounts.permissions import signed_in_user
-from curation.api.problems import IsStaff, ServiceErrors
+from curation.api.base import IsStaff, Route
 from curation.api.serializers import CampaignSerializer
 from curation.campaign import save_campaign
 from curation.models import Campaign
 from plumbing.api import JSONParser
 
 
-class CampaignSettings(ServiceErrors, generics.RetrieveUpdateAPIView):
+class CampaignSettings(Route, generics.RetrieveUpdateAPIView):
     """The campaign's settings. Only an organiser can change them."""
 
     http_method_names = ["get", "patch", "head", "options"]
@@ -24,4 +23,4 @@ class CampaignSettings(ServiceErrors, generics.RetrieveUpdateAPIView):
         assert serializer.instance is not None
         for name, value in serializer.validated_data.items():
             setattr(serializer.instance, name, value)
-        save_campaign(serializer.instance, by=signed_in_user(self.request))
+        save_campaign(serializer.instance, by=self.user)

@@ -1,34 +1,31 @@
 """The routes of problems. Each starts at the selector that pages use, and calls the same services."""
 
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db.models import F, QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
-from rest_framework import exceptions, mixins, parsers, serializers, viewsets
+from rest_framework import mixins, parsers, serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.models import Role, User
-from accounts.permissions import has_role, signed_in_user
 from curation import access, writing
 from curation.api import serializers as shapes
+from curation.api.base import IsStaff, Route
+from curation.authorship import Credit
 from curation.blindness import Names
+from curation.checks.live import check_content
 from curation.content import Content
 from curation.filters import ProblemFilter
 from curation.findings import set_finding_status, visible_findings
 from curation.images import store_upload
 from curation.log import findings_of, log_of
 from curation.models import Campaign, Problem
-from curation.revisions import EditConflict, revision_numbered
-from curation.validation import InvalidFields, require_within_limits
+from curation.revisions import revision_numbered
+from curation.validation import require_within_limits
 from plumbing.api import JSONParser
-
-Shape = TypeVar("Shape", bound=serializers.Serializer)
-
-IsStaff = has_role(Role.CONTRIBUTOR, Role.REVIEWER, Role.ORGANISER)
 
 _EDITED = {
     200: shapes.ProblemSerializer,
@@ -37,22 +34,7 @@ _EDITED = {
 _NUMBER = OpenApiParameter("number", int, OpenApiParameter.PATH)
 
 
-class Conflict(exceptions.APIException):
-    status_code = 409
-
-
-class ServiceErrors:
-    """Gives the services' refusals the shapes of the API's own."""
-
-    def handle_exception(self, error: Exception) -> Response:
-        if isinstance(error, InvalidFields):
-            error = exceptions.ValidationError({name: [fault] for name, fault in error.faults.items()})
-        elif isinstance(error, EditConflict):
-            error = Conflict(str(error))
-        return super().handle_exception(error)  # type: ignore[misc]
-
-
-class Problems(ServiceErrors, mixins.ListModelMixin, viewsets.GenericViewSet):
+class Problems(Route, mixins.ListModelMixin, viewsets.GenericViewSet):
     """The problems that you may see: those you wrote or review, or all of them for an organiser."""
 
     permission_classes = [IsStaff]
@@ -62,13 +44,9 @@ class Problems(ServiceErrors, mixins.ListModelMixin, viewsets.GenericViewSet):
     filterset_class: type[ProblemFilter] | None = ProblemFilter
     lookup_value_regex = "[0-9]{1,18}"
 
-    @property
-    def user(self) -> User:
-        return signed_in_user(self.request)
-
     def get_queryset(self) -> QuerySet[Problem]:
-        is_schema = getattr(self, "swagger_fake_view", False)
-        return Problem.objects.none() if is_schema else access.visible_problems(self.user).order_by("pk")
+        problems = Problem.objects.none() if self.is_for_schema else access.visible_problems(self.user)
+        return problems.order_by("pk")
 
     def get_object(self) -> Problem:
         return access.problem_or_404(self.user, int(self.kwargs["pk"]))
@@ -76,11 +54,9 @@ class Problems(ServiceErrors, mixins.ListModelMixin, viewsets.GenericViewSet):
     @extend_schema(request=shapes.NewProblemSerializer, responses={201: shapes.ProblemSerializer})
     def create(self, request: Request) -> Response:
         """Write a draft. It may be incomplete until you submit it."""
-        given = self._given(shapes.NewProblemSerializer)
+        given = self.given(shapes.NewProblemSerializer)
         content = given.content(Content(answer_type=Campaign.load().answer_types[0]))
-        return self._whole(
-            writing.write_problem(content, by=self.user, credit=given.credit(writing.Credit())), 201
-        )
+        return self._whole(writing.write_problem(content, by=self.user, credit=given.credit(Credit())), 201)
 
     @extend_schema(responses=shapes.ProblemSerializer)
     def retrieve(self, request: Request, pk: str) -> Response:
@@ -91,14 +67,14 @@ class Problems(ServiceErrors, mixins.ListModelMixin, viewsets.GenericViewSet):
     @action(detail=True, methods=["post"])
     def revise(self, request: Request, pk: str) -> Response:
         """Change the fields that you send. This makes a new revision."""
-        problem, given = self.get_object(), self._given(shapes.ProblemEditSerializer)
+        problem, given = self.get_object(), self.given(shapes.ProblemEditSerializer)
         base = revision_numbered(problem, str(given.validated_data["base"]))
         writing.edit_problem(
             problem,
             given.content(base.content),
             by=self.user,
             base=base,
-            credit=given.credit(writing.Credit.of(problem)),
+            credit=given.credit(Credit.of(problem)),
             comment=given.validated_data.get("comment", ""),
         )
         return self._whole(problem)
@@ -113,7 +89,7 @@ class Problems(ServiceErrors, mixins.ListModelMixin, viewsets.GenericViewSet):
     def submit(self, request: Request, pk: str) -> Response:
         """Send a draft or a returned problem to review."""
         problem = self.get_object()
-        writing.submit(problem, by=self.user, **self._given(shapes.SubmissionSerializer).validated_data)
+        writing.submit(problem, by=self.user, **self.values(shapes.SubmissionSerializer))
         return self._whole(problem)
 
     @extend_schema(responses=shapes.RevisionSerializer(many=True))
@@ -129,7 +105,7 @@ class Problems(ServiceErrors, mixins.ListModelMixin, viewsets.GenericViewSet):
     def restore(self, request: Request, pk: str, number: str) -> Response:
         """Make a new revision with this one's text."""
         problem = self.get_object()
-        base = revision_numbered(problem, str(self._given(shapes.BasedSerializer).validated_data["base"]))
+        base = revision_numbered(problem, str(self.values(shapes.BasedSerializer)["base"]))
         writing.restore(problem, revision_numbered(problem, number), by=self.user, base=base)
         return self._whole(problem)
 
@@ -158,7 +134,7 @@ class Problems(ServiceErrors, mixins.ListModelMixin, viewsets.GenericViewSet):
     @action(detail=True, methods=["post"], url_path="findings/(?P<finding>[0-9]{1,18})")
     def finding(self, request: Request, pk: str, finding: str) -> Response:
         """Resolve, dismiss or reopen a finding, as an organiser or one of the problem's reviewers."""
-        problem, given = self.get_object(), self._given(shapes.FindingChangeSerializer).validated_data
+        problem, given = self.get_object(), self.values(shapes.FindingChangeSerializer)
         row = get_object_or_404(visible_findings(self.user), problem=problem, pk=finding)
         set_finding_status(row, given["mark_as"], by=self.user, resolution=given.get("resolution", ""))
         seen = next(seen for seen in findings_of(problem, self.user) if seen.finding == row)
@@ -175,9 +151,7 @@ class Problems(ServiceErrors, mixins.ListModelMixin, viewsets.GenericViewSet):
     @action(detail=False, methods=["post"], filterset_class=None, pagination_class=None)
     def check(self, request: Request) -> Response:
         """Run the editor's checks on a text. Nothing is stored."""
-        from curation.checks.live import check_content
-
-        content = self._given(shapes.ContentSerializer).content(Content())
+        content = self.given(shapes.ContentSerializer).content(Content())
         require_within_limits(content)
         return Response(shapes.NoteSerializer(check_content(content, user=self.user), many=True).data)
 
@@ -186,11 +160,6 @@ class Problems(ServiceErrors, mixins.ListModelMixin, viewsets.GenericViewSet):
     def images(self, request: Request) -> Response:
         """Store a picture. A text of yours can then show it as `![description](image:DIGEST)`."""
         return Response({"digest": store_upload(request.FILES.get("image"), by=self.user).digest}, 201)
-
-    def _given(self, shape: type[Shape]) -> Shape:
-        given = shape(data=self.request.data)
-        given.is_valid(raise_exception=True)
-        return given
 
     def _whole(self, problem: Problem, status: int = 200) -> Response:
         return Response(

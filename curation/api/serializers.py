@@ -1,25 +1,16 @@
 """Problems and what belongs to them, as JSON. The rules are in the services, not here."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from rest_framework import serializers
 
+from curation.api.base import Strict
+from curation.authorship import Credit
 from curation.blindness import Names
 from curation.content import Content
 from curation.limits import MAX_CHOICES, MAX_ITEMS, MAX_LINE_LENGTH, MAX_NAME_LENGTH
 from curation.models import Answer, AnswerType, Campaign, Finding, Problem, Revision
-from curation.writing import Credit
-
-
-class Strict(serializers.Serializer):
-    """A misspelt field is refused, where otherwise its text would be dropped without a word."""
-
-    def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, Mapping) and (unknown := sorted(data.keys() - self.fields.keys())):
-            raise serializers.ValidationError({name: ["There is no such field."] for name in unknown[:10]})
-        return super().to_internal_value(data)
 
 
 def _text(**options: Any) -> serializers.CharField:
@@ -197,7 +188,7 @@ class ImageUploadSerializer(serializers.Serializer):
     digest = serializers.CharField(read_only=True)
 
 
-class CampaignSerializer(serializers.ModelSerializer):
+class CampaignSerializer(Strict, serializers.ModelSerializer):
     domains = _texts()
     difficulties = _texts()
     answer_types = serializers.ListField(child=serializers.ChoiceField(AnswerType.choices), required=False)

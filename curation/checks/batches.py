@@ -8,12 +8,12 @@ import threading
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
-from itertools import islice
 
 from curation.checks.duplicates import FileIndex
 from curation.checks.notes import Note, worst_first
 from curation.checks.suite import Examination, examine
 from curation.content import Content
+from plumbing.batches import batched
 
 # Starting a process costs as much as checking some hundreds of problems.
 PROBLEMS_PER_PROCESS = 500
@@ -49,9 +49,8 @@ def examine_all(contents: Iterable[Content], *, count: int) -> Generator[Examina
     # A fork would copy the database connection, and the locks that a web server's other threads hold.
     pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), initializer=_start_worker)
     waiting: deque[Future[list[Examination]]] = deque()
-    remaining = iter(contents)
     try:
-        while chunk := list(islice(remaining, CHUNK_SIZE)):
+        for chunk in batched(contents, CHUNK_SIZE):
             waiting.append(pool.submit(_examine_chunk, chunk))
             if len(waiting) > CHUNKS_AHEAD:
                 yield from waiting.popleft().result()

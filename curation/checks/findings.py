@@ -4,14 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
-from django.utils import timezone, translation
+from django.utils import translation
+from django.utils.translation import gettext_noop
 
 from curation.checks import index
 from curation.checks.notes import NOTE, Note
 from curation.checks.suite import examine
 from curation.events import subscribe
 from curation.models import Finding, Problem, SimilarityKey, State
+from curation.models.log import FindingQuerySet
 from curation.states import lock
 
 
@@ -32,10 +33,17 @@ def build_finding(problem: Problem, note: Note) -> Finding:
     )
 
 
+def check_on_commit(problem: Problem) -> None:
+    """Without waiting for a worker, so that the next page, and the next approval, meet the new findings."""
+    transaction.on_commit(lambda: store_findings(problem), robust=True)
+
+
 @subscribe("submitted", "revised")
 def store_findings(problem: Problem) -> None:
-    if problem.state == State.DRAFT and problem.external_key is None:
+    if problem.author_id and problem.state == State.DRAFT:
         return  # Its author sees the checks live, and nobody else needs them yet.
+    if not problem.author_id and problem.revision.number == 1:
+        return  # The import has checked it.
     revision = problem.revision
     with in_stored_language():
         examination = examine(revision.content)
@@ -50,12 +58,7 @@ def store_findings(problem: Problem) -> None:
         index.add_keys({problem.pk: placing.keys})
         _replace_findings(problem, notes)
         twins = [note.related for note in duplicates if note.severity != NOTE]
-        _resolve(
-            _checks()
-            .filter(kind="duplicate", related=problem)
-            .exclude(problem__in=twins)
-            .exclude(severity=NOTE)
-        )
+        _twin_findings(problem).exclude(problem__in=twins).close(Finding.Status.RESOLVED)
         mark_originals({problem.pk: duplicates})
 
 
@@ -74,7 +77,20 @@ def mark_originals(notes_by_problem: Mapping[int, Iterable[Note]]) -> None:
     Finding.objects.bulk_create(build_finding(problem, mirrored[problem.pk]) for problem in originals)
 
 
-def _checks() -> QuerySet[Finding]:
+@subscribe("rejected")
+def clear_twins(problem: Problem) -> None:
+    """Rejecting one of a pair settles the matter for the other."""
+    if problem.state == State.REJECTED:
+        resolution = gettext_noop("The other problem was rejected.")
+        _twin_findings(problem).close(Finding.Status.DISMISSED, resolution=resolution)
+
+
+def _twin_findings(problem: Problem) -> FindingQuerySet:
+    """What other problems are told about this one."""
+    return _checks().filter(kind="duplicate", related=problem).exclude(severity=NOTE)
+
+
+def _checks() -> FindingQuerySet:
     return Finding.objects.filter(origin=Finding.Origin.CHECK)
 
 
@@ -88,11 +104,5 @@ def _replace_findings(problem: Problem, notes: Sequence[Note]) -> None:
             standing.add(note)
         if note not in notes:
             gone.append(finding.pk)
-    _resolve(_checks().filter(pk__in=gone))
+    _checks().filter(pk__in=gone).close(Finding.Status.RESOLVED)
     Finding.objects.bulk_create(build_finding(problem, note) for note in notes if note not in standing)
-
-
-def _resolve(findings: QuerySet[Finding]) -> None:
-    findings.filter(status=Finding.Status.OPEN).update(
-        status=Finding.Status.RESOLVED, closed_at=timezone.now()
-    )

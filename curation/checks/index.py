@@ -14,6 +14,7 @@ from curation.checks.similarity import BUCKET_SIZE, Fingerprint, likeliest
 from curation.checks.suite import Examination
 from curation.content import Content
 from curation.models import Problem, SimilarityKey
+from plumbing.batches import batched
 
 # The table is read and written in plain SQL: at 26 rows a problem, model objects would slow an import.
 TABLE = SimilarityKey._meta.db_table
@@ -57,17 +58,16 @@ def place(newcomers: Mapping[int, Examination]) -> dict[int, Placing]:
 def add_keys(keys_by_problem: Mapping[int, Sequence[int]]) -> None:
     rows = sorted((key, pk) for pk, keys in keys_by_problem.items() for key in keys)
     with connection.cursor() as cursor:
-        for start in range(0, len(rows), KEYS_PER_QUERY):
-            values = ",".join(f"({key:d},{pk:d})" for key, pk in rows[start : start + KEYS_PER_QUERY])
+        for batch in batched(rows, KEYS_PER_QUERY):
+            values = ",".join(f"({key:d},{pk:d})" for key, pk in batch)
             cursor.execute(f'INSERT INTO {TABLE} ("key", problem_id) VALUES {values}')
 
 
 def _buckets(keys: Iterable[int], *, without: Collection[int] = ()) -> defaultdict[int, list[int]]:
     buckets: defaultdict[int, list[int]] = defaultdict(list)
-    wanted = sorted(keys)
     with connection.cursor() as cursor:
-        for start in range(0, len(wanted), KEYS_PER_QUERY):
-            listed = ",".join(f"{key:d}" for key in wanted[start : start + KEYS_PER_QUERY])
+        for batch in batched(sorted(keys), KEYS_PER_QUERY):
+            listed = ",".join(f"{key:d}" for key in batch)
             cursor.execute(f'SELECT "key", problem_id FROM {TABLE} WHERE "key" IN ({listed}) ORDER BY 1, 2')
             for key, pk in cursor.fetchall():
                 if pk not in without:

@@ -4,11 +4,10 @@ import json
 from dataclasses import dataclass
 
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 
-from curation.content import CONTENT_FIELDS
-from curation.diffs import FIELD_LABELS, Change, changes_between, diff_sides
-from curation.editor.values import Values, as_plain_text, values_of
-from curation.models import Revision
+from curation.diffs import FIELD_LABELS, Change, choice_label, diff_sides
+from curation.editor.values import Values
 
 
 @dataclass(frozen=True)
@@ -33,27 +32,35 @@ class Clash:
 
     @property
     def sides(self) -> tuple[SafeString, SafeString]:
-        return diff_sides(as_plain_text(self.theirs), as_plain_text(self.mine))
+        return diff_sides(_shown(self.field, self.theirs), _shown(self.field, self.mine))
 
 
 @dataclass(frozen=True)
 class Collision:
-    theirs: Revision
     # What the editor now holds: the person's own text wherever they changed it.
     values: Values
     clashes: list[Clash]
     taken_in: list[Change]
 
 
-def collide(mine: Values, *, base: Revision, theirs: Revision) -> Collision:
-    before, after = values_of(base.content), values_of(theirs.content)
-    untouched = [name for name in CONTENT_FIELDS if mine[name] == before[name]]
-    clashes = [
-        Clash(name, after[name], mine[name])
-        for name in CONTENT_FIELDS
-        if name not in untouched and after[name] not in (before[name], mine[name])
-    ]
-    taken_in = [
-        change for change in changes_between(base.content, theirs.content) if change.field in untouched
-    ]
-    return Collision(theirs, mine | {name: after[name] for name in untouched}, clashes, taken_in)
+def collide(mine: Values, *, before: Values, theirs: Values) -> Collision:
+    """Both began with the fields in `before`."""
+    changed = [name for name in before if theirs[name] != before[name]]
+    untouched = [name for name in changed if mine[name] == before[name]]
+    return Collision(
+        values=theirs | {name: mine[name] for name in before if name not in untouched},
+        clashes=[
+            Clash(name, theirs[name], mine[name])
+            for name in changed
+            if name not in untouched and theirs[name] != mine[name]
+        ],
+        taken_in=[Change(name, _shown(name, before[name]), _shown(name, theirs[name])) for name in untouched],
+    )
+
+
+def _shown(field: str, value: str | list[list[str]]) -> str:
+    if not isinstance(value, str):
+        return "\n".join(" · ".join(filter(None, row)) for row in value)
+    if field == "is_declared_original":
+        return _("Declared original") if value else _("Not declared")
+    return choice_label(field, value)

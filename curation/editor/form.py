@@ -7,7 +7,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from curation.diffs import FIELD_LABELS
-from curation.editor.values import CREDIT_FIELDS, ROW_COLUMNS, Values
+from curation.editor.values import CREDIT_FIELDS, OPENED_CREDIT, ROW_COLUMNS, Values
 from curation.limits import MAX_TITLE_LENGTH
 from curation.models import AnswerType, Campaign, Licence
 from curation.models.campaign import label_of
@@ -73,9 +73,8 @@ class EditorForm(forms.Form):
     coauthors = _field(
         forms.TextInput,
         _("Their e-mail addresses here. They share the credit, can edit the draft, and never review it."),
-        _("Co-authors"),
     )
-    licence = _field(forms.Select, _("The terms on which the benchmark may publish it."), _("Licence"))
+    licence = _field(forms.Select, _("The terms on which the benchmark may publish it."))
     credit_as_opened = _field(forms.HiddenInput)
     is_declared_original = _field(
         forms.CheckboxInput,
@@ -98,7 +97,7 @@ class EditorForm(forms.Form):
             unlisted = [] if stored["licence"] in Licence.values else [stored["licence"]]
             self._offer("licence", [*((each, each or _("Choose…")) for each in unlisted), *Licence.choices])
         else:
-            for name in CREDIT_FIELDS:
+            for name in (*CREDIT_FIELDS, OPENED_CREDIT):
                 del self.fields[name]
         for name, message in faults.items():
             self.add_error(name if name in self.fields else None, message)

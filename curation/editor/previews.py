@@ -4,7 +4,6 @@ from typing import Any
 
 from django.template.loader import render_to_string
 
-from curation.blindness import Names
 from curation.checks.live import check_content, propose_symbols
 from curation.checks.notes import SEVERITIES
 from curation.diffs import FIELD_LABELS
@@ -45,7 +44,7 @@ def check_previews(editor: Editor) -> dict[str, str]:
         "missing": {name: FIELD_LABELS[name] for name in missing_fields(content)},
         "faults": [(name, FIELD_LABELS[name], message) for name, message in faults.items()],
         "proposals": proposals[:_MOST_PROPOSALS],
-        "overtaken_by": problem and editor.is_behind and Names(editor.user, problem)(problem.revision.editor),
+        "overtaken_by": editor.overtaken_by(),
     }
     return _rendered(("notes", "tally", "proposals"), context)
 

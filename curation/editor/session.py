@@ -6,22 +6,33 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
 from django.http import QueryDict
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from accounts.models import User
 from curation import access
+from curation.authorship import Credit
 from curation.blindness import Names
 from curation.content import Content
 from curation.editor.collisions import collide
 from curation.editor.form import EditorForm
-from curation.editor.values import Values, content_from, credit_values, posted_values, values_of
+from curation.editor.values import (
+    Values,
+    content_from,
+    credit_from,
+    credit_values,
+    opened_credit,
+    posted_values,
+    values_of,
+)
 from curation.limits import MAX_UNSAVED_LENGTH
 from curation.models import BANK_STATES, Campaign, Licence, Problem, Revision, State
 from curation.revisions import revision_numbered
 from curation.unsaved import drop_edit, keep_edit, unsaved_edit
-from curation.writing import Credit, is_too_late
+from curation.validation import InvalidFields
+from curation.writing import edit_problem, is_too_late, write_problem
 from plumbing.errors import Refused
 
 
@@ -75,10 +86,47 @@ class Editor:
 
     @property
     def is_behind(self) -> bool:
-        return self.problem is not None and self.base != self.problem.revision
+        """Whether someone has saved since this editor was opened."""
+        if self.problem is None:
+            return False
+        has_new_credit = any(self.stored[name] != text for name, text in opened_credit(self.values).items())
+        return has_new_credit or self.base != self.problem.revision
+
+    def overtaken_by(self) -> str:
+        """Who saved, if anyone has."""
+        problem = self.problem
+        if problem is None or not self.is_behind:
+            return ""
+        saves = problem.events.filter(kind__in=("revised", "credited")).select_related("actor")
+        latest = saves.order_by("pk").last()
+        return Names(self.user, problem)(latest.actor if latest else None)
 
     def read(self) -> tuple[Content, dict[str, str]]:
         return content_from(self.values, self.base.content if self.base else Content())
+
+    def save(self, *, comment: str = "") -> Problem:
+        """Raises as `edit_problem` does, and then changes nothing."""
+        problem, (content, faults) = self.problem, self.read()
+        if problem and not access.may_edit(self.user, problem):
+            raise PermissionDenied
+        if faults:
+            raise InvalidFields(faults)
+        if problem is None or self.base is None:
+            return write_problem(content, by=self.user, credit=credit_from(self.values))
+        opened = opened_credit(self.values)
+        # A page that left the credit alone must not put back what someone has since changed.
+        is_touched = any(self.values[name] != text for name, text in opened.items())
+        credit, base_credit = (credit_from(self.values), credit_from(opened)) if is_touched else (None, None)
+        edit_problem(
+            problem,
+            content,
+            by=self.user,
+            base=self.base,
+            credit=credit,
+            base_credit=base_credit,
+            comment=comment,
+        )
+        return problem
 
     def keep(self) -> None:
         if self.values == self.stored:
@@ -101,7 +149,8 @@ class Editor:
         """For `curation/editor/editor.html`."""
         problem, values, collision = self.problem, self.values, None
         if problem and self.base and self.is_behind:
-            collision = collide(values, base=self.base, theirs=problem.revision)
+            before = values_of(self.base.content) | opened_credit(values)
+            collision = collide(values, before=before, theirs=self.stored)
             values = collision.values
         is_late = is_too_late(self.user, problem, self.campaign)
         return {
@@ -110,7 +159,8 @@ class Editor:
             "ticket": self.ticket,
             "restored_at": self.restored_at,
             "collision": collision,
-            "their_name": collision and problem and Names(self.user, problem)(collision.theirs.editor),
+            "their_name": self.overtaken_by(),
+            "is_new_revision": problem is not None and self.base != problem.revision,
             "next": next_url,
             "urls": {name: self.url(name) for name in ("preview", "checks", "keep", "upload")},
             "save_url": self.url("edit" if problem else "new"),

@@ -5,14 +5,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
+from curation.authorship import Credit
 from curation.content import CONTENT_FIELDS, Content, Symbol
 from curation.models import AnswerType
 from curation.numbers import read_number, spell_number
-from curation.writing import Credit
+from plumbing.surrogates import storable
 
 Values = dict[str, Any]
 
@@ -22,13 +24,14 @@ ROW_COLUMNS = {
     "aliases": ("written", "meant"),
     "symbols": ("name", "meaning", "unit", "low", "high"),
 }
-CREDIT_FIELDS = ("coauthors", "is_declared_original", "licence", "credit_as_opened")
+CREDIT_FIELDS = ("coauthors", "is_declared_original", "licence")
+# Credit has no revisions, so a page carries what it was when the page was opened.
+OPENED_CREDIT = "credit_as_opened"
 
 _SHOWN_ONLY_FOR = {"choices": AnswerType.CHOICE, "tolerance": AnswerType.NUMERIC}
 _MANY_LINES = ("statement", "solution", "answer", "choices")
 _TAG_SEPARATOR = re.compile(r"[,;，；、]")
 _ADDRESS = re.compile(r"[^\s,;，；、<>]+")
-_LOST_IN_A_BROWSER = re.compile("[\0\ud800-\udfff]")
 
 
 def values_of(content: Content) -> Values:
@@ -53,21 +56,18 @@ def credit_values(credit: Credit) -> Values:
         "is_declared_original": "on" if credit.is_declared_original else "",
         "licence": credit.licence,
     }
-    return values | {"credit_as_opened": _credit_line(values)}
+    return values | {OPENED_CREDIT: urlencode(values)}
 
 
-def is_credit_touched(values: Mapping[str, Any]) -> bool:
-    """Credit has no revisions. A page that left it alone must not put back what someone has since changed."""
-    return "licence" in values and _credit_line(values) != values["credit_as_opened"]
-
-
-def _credit_line(values: Mapping[str, Any]) -> str:
-    return "{coauthors}|{is_declared_original}|{licence}".format_map(values)
+def opened_credit(values: Values) -> Values:
+    """The credit's fields before anything was typed. None of them for someone who cannot set it."""
+    opened = dict(parse_qsl(values.get(OPENED_CREDIT, "")))
+    return {name: opened.get(name, "") for name in CREDIT_FIELDS if name in values}
 
 
 def posted_values(posted: QueryDict, *, with_credit: bool) -> Values:
     values: Values = {}
-    for name in (*CONTENT_FIELDS, *(CREDIT_FIELDS if with_credit else ())):
+    for name in (*CONTENT_FIELDS, *((*CREDIT_FIELDS, OPENED_CREDIT) if with_credit else ())):
         if name in ROW_COLUMNS:
             columns = [posted.getlist(f"{name}.{column}") for column in ROW_COLUMNS[name]]
             values[name] = _tidied(name, list(zip(*columns, strict=False)))
@@ -100,10 +100,6 @@ def credit_from(values: Mapping[str, Any]) -> Credit:
     # Mail programs copy a person as "Name <address>".
     addresses = [word for word in words if "@" in word] if "<" in values["coauthors"] else words
     return Credit(tuple(addresses), bool(values["is_declared_original"]), values["licence"])
-
-
-def as_plain_text(value: str | list[list[str]]) -> str:
-    return value if isinstance(value, str) else "\n".join(" · ".join(filter(None, row)) for row in value)
 
 
 def _read(name: str, value: Any) -> Any:
@@ -148,4 +144,4 @@ def _tidied(name: str, value: Any) -> Any:
         rows = ([_tidied(name, cell) for cell in row] for row in value)
         return [row for row in rows if any(row)]
     line_end = "\n" if name in _MANY_LINES else " "
-    return re.sub(r"\r\n?|\n", line_end, _LOST_IN_A_BROWSER.sub("\ufffd", value)).strip()
+    return re.sub(r"\r\n?|\n", line_end, storable(value)).strip()

@@ -12,7 +12,7 @@ from curation.content import CONTENT_FIELDS, Content
 from curation.importing import cells
 from curation.importing.answer_types import answer_type
 from curation.importing.figures import Figures
-from curation.limits import MAX_LINE_LENGTH, MAX_NAME_LENGTH, MAX_TEXT_LENGTH, MAX_TITLE_LENGTH
+from curation.limits import MAX_NAME_LENGTH, longest_text_in
 from plumbing.errors import UnusableFile
 from plumbing.tables import Row, read_table
 from plumbing.wording import gettext as _
@@ -30,7 +30,6 @@ COLUMNS = {*CONTENT_FIELDS, "image", "images", *(name for names in NAMES.values(
 # Known, and of no use in a problem.
 PASSED_OVER = {"canary", "image_preview"}
 
-LONGEST = {"statement": MAX_TEXT_LENGTH, "solution": MAX_TEXT_LENGTH, "title": MAX_TITLE_LENGTH}
 WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,17})(?:\.0)?")
 CHOICES_HEADING = re.compile(r"\n\s*Answer Choices:[ \t]*\r?\n", re.IGNORECASE)
 
@@ -150,7 +149,7 @@ def _content(row: Row, figures: Figures) -> Content:
 
 def _refuse_oversized(content: Content, row: Row) -> None:
     for name in CONTENT_FIELDS:
-        limit = LONGEST.get(name, MAX_LINE_LENGTH)
+        limit = longest_text_in(name)
         value = getattr(content, name)
         if any(len(str(part)) > limit for part in (value if isinstance(value, tuple) else [value])):
             cause = _("“%(column)s” is longer than %(limit)s characters.")

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import islice, tee
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import IntegrityError, transaction
@@ -20,14 +20,15 @@ from curation.checks.batches import examine_all
 from curation.checks.findings import build_finding, in_stored_language, mark_originals
 from curation.checks.notes import NOTE, Note
 from curation.checks.suite import Examination, examine
-from curation.events import announce, log_events
+from curation.events import announce, build_event, log_events
 from curation.freshness import mark_scores_changed
 from curation.images import store_image
 from curation.importing.records import Record
-from curation.importing.surveying import Destination, IfChanged, Source, Survey, in_batches, merged, survey
-from curation.models import Event, Finding, Problem, Revision, State
+from curation.importing.surveying import BATCH_SIZE, Destination, IfChanged, Source, Survey, merged, survey
+from curation.models import Finding, Problem, Revision, State
 from curation.revisions import build_revision, revise
 from curation.search import index_revisions
+from plumbing.batches import batched
 from plumbing.errors import Refused
 
 STATES = {
@@ -125,7 +126,7 @@ def import_problems(
     records, ahead = tee(source.rows(found.new_rows))
     examinations = examine_all((record.content for record in ahead), count=len(found.new_rows))
     with closing(examinations):
-        for batch in in_batches(records):
+        for batch in batched(records, BATCH_SIZE):
             with in_stored_language():
                 checked = _checked(batch, examinations)
             pks = _add(checked, STATES[Destination(destination)], by, Path(source.name).name)
@@ -201,10 +202,8 @@ def _add(checked: Sequence[Checked], state: State, by: User | None, file_name: s
         events, findings, notes_by_problem = [], [], {}
         for problem, revision, item in zip(problems, revisions, checked, strict=True):
             problem.current_id = revision.pk
-            data = {"file": file_name, "row": item.record.row, "state": state.value}
-            events.append(
-                Event(problem_id=problem.pk, revision_id=revision.pk, kind="imported", actor=by, data=data)
-            )
+            data: dict[str, Any] = {"file": file_name, "row": item.record.row, "state": state.value}
+            events.append(build_event(problem, "imported", actor=by, **data))
             notes = [replace(n, related=pks[n.related]) if n.related in pks else n for n in item.notes]
             notes_by_problem[problem.pk] = notes
             findings += [build_finding(problem, note) for note in notes]

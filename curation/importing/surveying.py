@@ -13,10 +13,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from curation.access import with_public_ids
-from curation.content import CONTENT_FIELDS, IMAGE_REFERENCE, Content, image_digests
+from curation.content import CONTENT_FIELDS, IMAGE_REFERENCE, Content
 from curation.images import clean_image
 from curation.importing.records import Record, read_problems
 from curation.models import Campaign, Problem, Revision
+from plumbing.batches import batched
 from plumbing.errors import Refused, UnusableFile
 
 BATCH_SIZE = 200
@@ -58,7 +59,7 @@ class Source:
         if self.id_prefix:
             record = replace(record, id=f"{self.id_prefix}{record.id}")
         content = record.content
-        named = image_digests(f"{content.question} {content.solution}")
+        named = content.images
         if not named:
             return replace(record, images={}) if record.images else record
         stored = {name: self._stored_digest(record, name) for name in named if name in record.images}
@@ -116,14 +117,9 @@ class Survey:
         return remarks
 
 
-def in_batches(records: Iterator[Record]) -> Iterator[list[Record]]:
-    while batch := list(islice(records, BATCH_SIZE)):
-        yield batch
-
-
 def survey(source: Source, *, if_changed: str) -> Survey:
     found = Survey()
-    for batch in in_batches(source.rows()):
+    for batch in batched(source.rows(), BATCH_SIZE):
         stored = _stored(batch)
         for record in batch:
             found.unused_columns.update(record.unused_columns)

@@ -42,6 +42,10 @@ class Purpose(models.TextChoices):
     PRACTICE = "practice", _("Practice")
 
 
+# Answers of these kinds can stand on a leaderboard.
+RESULT_PURPOSES = (Purpose.EVALUATION, Purpose.IMPORTED, Purpose.BASELINE)
+
+
 class Outcome(models.TextChoices):
     """How a reply ended. A failed call is not an answer, and has no row here."""
 
@@ -57,8 +61,7 @@ class AnswerQuerySet(models.QuerySet["Answer"]):
         return self.filter(question_hash=models.F("problem__question_hash"))
 
     def for_results(self) -> "AnswerQuerySet":
-        """Answers of the kinds that can stand on a leaderboard."""
-        return self.filter(purpose__in=(Purpose.EVALUATION, Purpose.IMPORTED, Purpose.BASELINE))
+        return self.filter(purpose__in=RESULT_PURPOSES)
 
 
 class Answer(Leased):
@@ -105,7 +108,7 @@ class Answer(Leased):
     def verdict(self) -> str | None:
         """The ruling if there is one, else the scorer's verdict; None until graded."""
         if self.ruling:
-            return Verdict.CORRECT if self.ruling.is_correct else Verdict.INCORRECT
+            return self.ruling.verdict
         return self.grade.verdict if self.grade else None
 
 
@@ -143,6 +146,10 @@ class Ruling(models.Model):
 
     def __str__(self) -> str:
         return f"ruling {self.pk}"
+
+    @property
+    def verdict(self) -> str:
+        return Verdict.CORRECT if self.is_correct else Verdict.INCORRECT
 
 
 class ScoreChange(models.Model):

@@ -40,6 +40,15 @@ class Severity(models.TextChoices):
     NOTE = "note", _("Note")
 
 
+class FindingQuerySet(models.QuerySet["Finding"]):
+    def open(self) -> "FindingQuerySet":
+        return self.filter(status=Finding.Status.OPEN)
+
+    def close(self, status: str, *, resolution: str = "") -> int:
+        """Close the open ones, as no person's doing. A person goes through `set_finding_status`."""
+        return self.open().update(status=status, closed_at=timezone.now(), resolution=resolution)
+
+
 class Finding(models.Model):
     """Something for a person to look at. It never changes the problem's state."""
 
@@ -69,6 +78,8 @@ class Finding(models.Model):
     closed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     closed_at = models.DateTimeField(null=True)
     resolution = RawTextField(blank=True)
+
+    objects = FindingQuerySet.as_manager()
 
     class Meta:
         indexes = [models.Index(fields=["problem"], condition=models.Q(status="open"), name="open_findings")]

@@ -15,9 +15,10 @@ from accounts.models import Role, User
 from accounts.permissions import SignedInRequest, require_role
 from curation import writing
 from curation.access import may_edit, may_submit, problem_or_404
+from curation.checks.live import check_content
 from curation.checks.notes import ERROR
+from curation.editor.previews import check_previews, text_previews
 from curation.editor.session import Editor
-from curation.editor.values import credit_from, is_credit_touched
 from curation.images import store_upload
 from curation.limits import MAX_LINE_LENGTH
 from curation.models import Problem
@@ -58,15 +59,11 @@ def discard(request: SignedInRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def preview(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
-    from curation.editor.previews import text_previews
-
     return JsonResponse(text_previews(_typed(request, pk)))
 
 
 @require_POST
 def checks(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
-    from curation.editor.previews import check_previews
-
     return JsonResponse(check_previews(_typed(request, pk)))
 
 
@@ -105,7 +102,7 @@ def _save(request: SignedInRequest, editor: Editor) -> HttpResponse:
         return redirect(_next(request) or _way_back(editor))
     base = editor.base
     try:
-        problem = _store(request, editor)
+        problem = editor.save(comment=request.POST.get("change_note", "").strip()[:MAX_LINE_LENGTH])
     except EditConflict:
         editor.keep()
         return _page(request, editor, status=409)
@@ -127,22 +124,6 @@ def _save(request: SignedInRequest, editor: Editor) -> HttpResponse:
     return redirect("curation:edit", problem.pk)
 
 
-def _store(request: SignedInRequest, editor: Editor) -> Problem:
-    content, faults = editor.read()
-    if editor.problem and not may_edit(editor.user, editor.problem):
-        raise PermissionDenied
-    if faults:
-        raise InvalidFields(faults)
-    if editor.problem is None or editor.base is None:
-        return writing.write_problem(content, by=editor.user, credit=credit_from(editor.values))
-    credit = credit_from(editor.values) if is_credit_touched(editor.values) else None
-    comment = request.POST.get("change_note", "").strip()[:MAX_LINE_LENGTH]
-    writing.edit_problem(
-        editor.problem, content, by=editor.user, base=editor.base, credit=credit, comment=comment
-    )
-    return editor.problem
-
-
 def _submit(request: SignedInRequest, problem: Problem, *, despite_errors: bool = False) -> HttpResponse:
     try:
         writing.submit(problem, by=request.user, despite_errors=despite_errors)
@@ -157,8 +138,6 @@ def _submit(request: SignedInRequest, problem: Problem, *, despite_errors: bool 
 
 
 def _what_stops_the_submission(request: SignedInRequest, editor: Editor, problem: Problem) -> HttpResponse:
-    from curation.checks.live import check_content
-
     faults = writing.submission_faults(problem)
     notes = [] if faults else check_content(problem.revision.content, user=request.user, problem=problem)
     errors = [note for note in notes if note.severity == ERROR]

@@ -10,7 +10,7 @@ from accounts.models import Role
 from accounts.permissions import SignedInRequest, role_required
 from curation.access import visible_problems
 from curation.filters import ProblemFilter
-from curation.findings import open_findings
+from curation.findings import count_open_findings
 from curation.models import Problem, State
 from curation.unsaved import unfinished
 
@@ -37,9 +37,7 @@ def problems(request: SignedInRequest) -> HttpResponse:
     page = paginator.get_page(query.get("page"))
     shown = list(page)
     by_key = Problem.objects.select_related("author").in_bulk(shown)
-    flags = dict(
-        open_findings(user).filter(problem__in=shown).values_list("problem").annotate(count=Count("*"))
-    )
+    flags = count_open_findings(user, shown)
     context = {
         "filter": narrowing,
         "page": page,

@@ -13,6 +13,7 @@ from accounts.models import Role
 from accounts.permissions import SignedInRequest
 from curation import access, writing
 from curation.blindness import Names
+from curation.checks.live import check_content
 from curation.findings import set_finding_status, visible_findings
 from curation.images import image_response
 from curation.log import history_of
@@ -43,8 +44,6 @@ def problem(request: SignedInRequest, pk: int) -> HttpResponse:
         "may_see_attempts": may_review or names.viewer_is_author,
     }
     if problem.state == State.DRAFT and problem.author:
-        from curation.checks.live import check_content
-
         context["notes"] = check_content(problem.revision.content, user=user, problem=problem)
         context["is_checked_live"] = True
     return _tab(request, problem, "problem", context)

@@ -16,6 +16,7 @@ from accounts.permissions import SignedInRequest, role_required
 from curation.campaign import save_campaign
 from curation.models import AnswerType, Campaign
 from curation.validation import InvalidFields
+from plumbing.forms import posted
 
 
 class NamesField(forms.CharField):
@@ -69,7 +70,7 @@ class CampaignForm(forms.ModelForm):
 @require_http_methods(["GET", "HEAD", "POST"])
 @role_required(Role.ORGANISER)
 def settings(request: SignedInRequest) -> HttpResponse:
-    form = CampaignForm(request.POST if request.method == "POST" else None, instance=Campaign.load())
+    form = CampaignForm(posted(request), instance=Campaign.load())
     if form.is_valid():
         try:
             save_campaign(form.instance, by=request.user)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from review.api import answers, bank, reviews
+from review.api import answers, bank, reviews, translations
 
 app_name = "review-api"
 urlpatterns = [
@@ -18,6 +18,6 @@ urlpatterns = [
     path("bank/finalize/", bank.Finalize.as_view(), name="finalize"),
     path("bank/reopen/", bank.Reopen.as_view(), name="reopen"),
     path("bank/translate/", bank.Translate.as_view(), name="translate"),
-    path("translations/", bank.Translations.as_view(), name="translations"),
-    path("translations/<int:pk>/", bank.OneTranslation.as_view(), name="translation"),
+    path("translations/", translations.Translations.as_view(), name="translations"),
+    path("translations/<int:pk>/", translations.OneTranslation.as_view(), name="translation"),
 ]

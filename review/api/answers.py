@@ -12,12 +12,11 @@ from curation.filters import IdFilter
 from review import adjudication, marks
 from review.api import serializers
 from review.api.reviews import ReviewRoute
-from review.api.serializers import values_of
 from review.models import AnswerClass, ErrorMark
 
 
 class AnswerClassFilter(django_filters.FilterSet):
-    problem = IdFilter(min_value=1, max_value=2**53)
+    problem = IdFilter()
 
     class Meta:
         model = AnswerClass
@@ -56,7 +55,7 @@ class Rule(ReviewRoute):
     def post(self, request: Request, pk: int) -> Response:
         """Rules on this answer and all that equal it."""
         answer = adjudication.answer_or_404(self.user, pk)
-        values = values_of(serializers.NewRulingSerializer, request)
+        values = self.values(serializers.NewRulingSerializer)
         revision = get_object_or_404(answer.problem.revisions, number=values.pop("revision"))
         return self.created(adjudication.rule(answer, by=self.user, revision=revision, **values))
 
@@ -71,7 +70,7 @@ class Mark(ReviewRoute):
 
     def put(self, request: Request, pk: int) -> Response:
         answer = marks.markable_or_404(self.user, pk)
-        mark = marks.mark_error(answer, by=self.user, **values_of(self.serializer_class, request))
+        mark = marks.mark_error(answer, by=self.user, **self.values(self.serializer_class))
         return Response(self.get_serializer(mark).data)
 
     def delete(self, request: Request, pk: int) -> Response:

@@ -1,25 +1,20 @@
-"""The bank and its translations."""
+"""The bank, and acting on many of its problems at once."""
 
 from collections.abc import Callable
 from typing import Any
 
-import django_filters
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from rest_framework import generics
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.permissions import IsOrganiser
 from curation.access import visible_problems
-from curation.filters import IdFilter, ProblemFilter
+from curation.filters import ProblemFilter
 from curation.models import BANK_STATES, Problem
 from review import bank, translations
 from review.api import serializers
 from review.api.reviews import ReviewRoute
-from review.api.serializers import values_of
-from review.models import Translation
 
 
 class Bank(ReviewRoute):
@@ -55,7 +50,7 @@ class _BankAction(ReviewRoute):
     permission_classes = [IsOrganiser]
 
     def act(self, service: Callable[..., bank.Tally]) -> Response:
-        values = values_of(self.serializer_class, self.request)  # type: ignore[arg-type]
+        values = self.values(self.serializer_class)  # type: ignore[arg-type]
         problems = visible_problems(self.user).filter(pk__in=values.pop("problems"))
         return Response(serializers.TallySerializer(service(problems, by=self.user, **values)).data)
 
@@ -74,7 +69,7 @@ class Reopen(_BankAction):
 
     @extend_schema(responses=serializers.TallySerializer)
     def post(self, request: Request) -> Response:
-        """Takes problems out of the bank, and back to review."""
+        """Takes problems of the bank, or rejected ones, back to review."""
         return self.act(bank.reopen)
 
 
@@ -85,40 +80,3 @@ class Translate(_BankAction):
     def post(self, request: Request) -> Response:
         """Asks for translations of problems of the bank."""
         return self.act(translations.request_translations)
-
-
-class TranslationFilter(django_filters.FilterSet):
-    problem = IdFilter(min_value=1, max_value=2**53)
-
-    class Meta:
-        model = Translation
-        fields = ["language", "status"]
-
-
-class _TranslationRoute(ReviewRoute):
-    serializer_class = serializers.TranslationSerializer
-
-    def get_queryset(self) -> QuerySet[Translation]:
-        rows = (
-            Translation.objects.none() if self.is_for_schema else translations.visible_translations(self.user)
-        )
-        return rows.select_related("source").order_by("pk")
-
-
-class Translations(_TranslationRoute, generics.ListAPIView):
-    """Your translations. An organiser sees all."""
-
-    filterset_class = TranslationFilter
-
-
-class OneTranslation(_TranslationRoute, generics.RetrieveAPIView):
-    @extend_schema(request=serializers.TranslationTextSerializer)
-    def put(self, request: Request, pk: int) -> Response:
-        """Saves a draft, or with `is_done` finishes the translation."""
-        translation, values = self.get_object(), values_of(serializers.TranslationTextSerializer, request)
-        text = translations.Text(
-            values.pop("statement"), tuple(values.pop("choices")), values.pop("solution")
-        )
-        source = get_object_or_404(translation.problem.revisions, number=values.pop("revision"))
-        translations.save_translation(translation, text, by=self.user, source=source, **values)
-        return Response(self.get_serializer(translation).data)

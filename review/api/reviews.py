@@ -11,15 +11,15 @@ from rest_framework import generics, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.models import Role, User
-from accounts.permissions import has_role, require_role, signed_in_user
+from accounts.models import Role
+from accounts.permissions import has_role, require_role
 from curation.access import problem_or_404
+from curation.api.base import IsStaff, Route
 from curation.blindness import Names
 from curation.filters import IdFilter
 from curation.models import Problem
 from review import claims
 from review.api import serializers
-from review.api.serializers import values_of
 from review.conflicts import colleagues
 from review.credit import credits
 from review.decisions import decide
@@ -27,24 +27,16 @@ from review.discussion import Discussion, add_comment
 from review.models import Assignment, Comment, Decision
 
 
-class ReviewRoute(generics.GenericAPIView):
+class ReviewRoute(Route):
     permission_classes = [has_role(Role.REVIEWER, Role.ORGANISER)]
-
-    @property
-    def user(self) -> User:
-        return signed_in_user(self.request)
-
-    @property
-    def is_for_schema(self) -> bool:
-        return getattr(self, "swagger_fake_view", False)
 
     def created(self, row: object) -> Response:
         return Response(self.get_serializer(row).data, status.HTTP_201_CREATED)
 
 
 class AssignmentFilter(django_filters.FilterSet):
-    problem = IdFilter(min_value=1, max_value=2**53)
-    reviewer = IdFilter(min_value=1, max_value=2**53)
+    problem = IdFilter()
+    reviewer = IdFilter()
 
     class Meta:
         model = Assignment
@@ -74,7 +66,7 @@ class Assignments(_AssignmentRoute, generics.ListAPIView):
     def post(self, request: Request) -> Response:
         """An organiser gives a problem to a reviewer."""
         require_role(self.user, Role.ORGANISER)
-        values = values_of(serializers.NewAssignmentSerializer, request)
+        values = self.values(serializers.NewAssignmentSerializer)
         problem = problem_or_404(self.user, values["problem"])
         reviewer = get_object_or_404(colleagues(), pk=values["reviewer"])
         former = (
@@ -100,7 +92,7 @@ class Claim(_AssignmentRoute):
 
 
 class _DiscussionRoute(ReviewRoute, generics.ListAPIView):
-    permission_classes = [has_role(Role.CONTRIBUTOR, Role.REVIEWER, Role.ORGANISER)]
+    permission_classes = [IsStaff]
 
     @cached_property
     def problem(self) -> Problem:
@@ -123,7 +115,7 @@ class Decisions(_DiscussionRoute):
     @extend_schema(responses={201: serializers.DecisionSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Approves, returns or rejects a problem. `confirm` and `doubt` end a second look."""
-        problem, values = self.problem, values_of(self.serializer_class, request)
+        problem, values = self.problem, self.values(self.serializer_class)
         revision = get_object_or_404(problem.revisions, **values.pop("revision"))
         outcome = Decision.Outcome(values.pop("outcome"))
         return self.created(decide(problem, outcome, by=self.user, revision=revision, **values))
@@ -142,7 +134,7 @@ class Comments(_DiscussionRoute):
     @extend_schema(responses={201: serializers.CommentSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Starts a thread, or replies in one. Authors cannot read an internal thread."""
-        problem, values = self.problem, values_of(self.serializer_class, request)
+        problem, values = self.problem, self.values(self.serializer_class)
         text, reply_to = values.pop("text"), values.pop("thread_id")
         return self.created(add_comment(problem, text, by=self.user, reply_to=reply_to, **values))
 

@@ -3,18 +3,12 @@
 from typing import Any
 
 from rest_framework import serializers
-from rest_framework.request import Request
 
+from curation.api.base import Strict
 from curation.limits import MAX_CHOICES, MAX_LINE_LENGTH
 from review.adjudication import Widening
 from review.bank import MAX_AT_ONCE
 from review.models import CHECKLIST, AnswerClass, Assignment, Comment, Decision, ErrorMark, Translation
-
-
-def values_of(serializer: type[serializers.Serializer], request: Request) -> dict[str, Any]:
-    given = serializer(data=request.data)
-    given.is_valid(raise_exception=True)
-    return dict(given.validated_data)
 
 
 def _id(**options: Any) -> serializers.IntegerField:
@@ -44,13 +38,13 @@ class AssignmentSerializer(serializers.ModelSerializer):
         ]
 
 
-class NewAssignmentSerializer(serializers.Serializer):
+class NewAssignmentSerializer(Strict):
     problem = _id()
     reviewer = _id()
     instead_of = _id(required=False, help_text="The assignment that this one replaces.")
 
 
-class DecisionSerializer(serializers.ModelSerializer):
+class DecisionSerializer(Strict, serializers.ModelSerializer):
     decision = serializers.ChoiceField(Decision.Outcome.choices, source="outcome")
     revision = _id(source="revision.number", help_text="The revision that you read.")
     checklist = serializers.ListField(
@@ -68,7 +62,7 @@ class DecisionSerializer(serializers.ModelSerializer):
         return self.context["names"](decision.reviewer)
 
 
-class CommentSerializer(serializers.ModelSerializer):
+class CommentSerializer(Strict, serializers.ModelSerializer):
     reply_to = _id(source="thread_id", default=None, allow_null=True)
     revision = serializers.IntegerField(source="revision.number", read_only=True)
     by = serializers.SerializerMethodField()
@@ -110,7 +104,7 @@ class AnswerClassSerializer(serializers.ModelSerializer):
         ]
 
 
-class NewRulingSerializer(serializers.Serializer):
+class NewRulingSerializer(Strict):
     is_correct = serializers.BooleanField()
     reason = _remark()
     revision = _id(help_text="The revision that you read.")
@@ -123,7 +117,7 @@ class RuledSerializer(serializers.Serializer):
     answers = serializers.IntegerField(source="answers.count")
 
 
-class ErrorMarkSerializer(serializers.Serializer):
+class ErrorMarkSerializer(Strict):
     error = serializers.ChoiceField(ErrorMark.Kind.choices, source="kind")
     step = _id(help_text="The paragraph of the response, from 1.")
     note = _remark(default="", allow_blank=True)
@@ -141,7 +135,7 @@ class ReadinessSerializer(serializers.Serializer):
     is_advised_to_reopen = serializers.BooleanField()
 
 
-class BankSelectionSerializer(serializers.Serializer):
+class BankSelectionSerializer(Strict):
     problems = serializers.ListField(child=_id(), min_length=1, max_length=MAX_AT_ONCE)
 
 
@@ -185,7 +179,7 @@ class TranslationSerializer(serializers.ModelSerializer):
         ]
 
 
-class TranslationTextSerializer(serializers.Serializer):
+class TranslationTextSerializer(Strict):
     version = serializers.IntegerField(min_value=0, help_text="The translation's, as you read it.")
     revision = _id(help_text="The revision that you translated.")
     statement = serializers.CharField(allow_blank=True)

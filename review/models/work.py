@@ -123,10 +123,6 @@ class Decision(models.Model):
     def __str__(self) -> str:
         return self.outcome
 
-    @property
-    def is_for_authors(self) -> bool:
-        return self.outcome not in (self.Outcome.CONFIRM, self.Outcome.DOUBT)
-
 
 class Comment(models.Model):
     problem = models.ForeignKey(Problem, models.CASCADE, related_name="comments")

@@ -17,7 +17,7 @@ from curation.models import BANK_STATES, Finding, Problem, State
 from plumbing.errors import Refused
 from plumbing.paging import page_of
 from review import bank
-from review.doubts import SUSPECT_REFERENCE, grave_findings, open_doubts, open_findings, standing_advice
+from review.doubts import SUSPECT_REFERENCE, grave_findings, open_doubts, standing_advice
 from review.forms import whole_number
 from review.models import AnswerClass
 from review.models.translations import LANGUAGE_NAMES
@@ -35,8 +35,8 @@ def _concerns() -> dict[str, tuple[str, Q]]:
         "none": (_("Nothing holds it back"), ~among(grave_findings())),
         "any": (_("Something holds it back"), among(grave_findings())),
         "doubt": (_("In doubt"), among(open_doubts())),
-        "exam": (_("Open exam feedback"), among(open_findings().filter(origin=Finding.Origin.EXAM))),
-        "suspect": (_("Suspect reference"), among(open_findings().filter(kind=SUSPECT_REFERENCE))),
+        "exam": (_("Open exam feedback"), among(Finding.objects.open().filter(origin=Finding.Origin.EXAM))),
+        "suspect": (_("Suspect reference"), among(Finding.objects.open().filter(kind=SUSPECT_REFERENCE))),
         "advice": (_("Reopening advised"), among(standing_advice())),
         "ruling": (_("Answers await a ruling"), among(AnswerClass.objects.filter(awaits_ruling=True))),
     }

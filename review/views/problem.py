@@ -131,10 +131,16 @@ def _discussion(request: SignedInRequest, problem: Problem, names: Names) -> dic
 def discussion(request: SignedInRequest, pk: int) -> HttpResponse:
     """A fragment, for this page and for the problem's own."""
     problem = problem_or_404(request.user, pk)
+    # The box that was sent comes back empty. The others keep what is typed in them.
+    sent_to = None
     if request.method == "POST":
         values = cleaned(CommentForm(request.POST))
-        add_comment(problem, values.pop("text"), by=request.user, **values)
-    context = {"problem": problem, **_discussion(request, problem, Names(request.user, problem))}
+        sent_to = add_comment(problem, values.pop("text"), by=request.user, **values).thread_id
+    context = {
+        "problem": problem,
+        "sent_to": sent_to,
+        **_discussion(request, problem, Names(request.user, problem)),
+    }
     return render(request, "review/parts/discussion.html", context)
 
 

@@ -1,31 +1,25 @@
-"""The review queue, and the people who work on it."""
+"""The review queue."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
-from django.db.models import Count, F, QuerySet
+from django.db.models import F, QuerySet
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from accounts.models import Role, User
-from accounts.permissions import SignedInRequest, role_required
+from accounts.permissions import SignedInRequest
 from curation.access import visible_problems
 from curation.filters import ProblemFilter
-from curation.findings import open_findings
+from curation.findings import count_open_findings
 from curation.models import Problem
-from plumbing.paging import page_of
-from plumbing.queues import wake
-from review import dashboard
 from review.claims import next_for, queue_of
-from review.conflicts import colleagues
-from review.credit import credits
-from review.forms import PreferencesForm, whole_number
-from review.models import Assignment, Decision, Preferences
+from review.forms import whole_number
+from review.models import Assignment, Decision
 from review.staffing import unassigned_problems, waiting_problems
 from review.views.listing import page_of_matches, reviewers_only
 from solvers.gate import held_back
@@ -57,7 +51,7 @@ def queue(request: SignedInRequest) -> HttpResponse:
         "tab": tab,
         "filter": problem_filter,
         "page": page,
-        "rows": rows_for(list(page), user),
+        "rows": _rows_for(list(page), user),
         "mine_count": mine.count(),
         "has_next": next_for(user) is not None,
         "has_reviewers": User.objects.with_role(Role.REVIEWER).exists(),
@@ -82,10 +76,10 @@ def _problems_on(tab: str, request: SignedInRequest) -> QuerySet[Problem]:
     return waiting.order_by("round_began_at", "pk")
 
 
-def rows_for(problems: list[Problem], user: User) -> list[Row]:
+def _rows_for(problems: list[Problem], user: User) -> list[Row]:
     ids = [problem.pk for problem in problems]
     since = {problem.pk: problem.round_began_at for problem in problems}
-    findings = dict(open_findings(user).filter(problem__in=ids).values_list("problem").annotate(Count("pk")))
+    findings = count_open_findings(user, ids)
     gated = set(held_back(Problem.objects.filter(pk__in=ids)).values_list("pk", flat=True))
     held = Assignment.objects.open().to_read().filter(problem__in=ids).select_related("reviewer")
     assignments = defaultdict(list)
@@ -107,37 +101,3 @@ def next_problem(request: SignedInRequest) -> HttpResponse:
         return redirect("review:problem", pk)
     messages.info(request, _("There is nothing else in your queue."))
     return redirect("review:queue")
-
-
-@require_safe
-@role_required(Role.ORGANISER)
-def reviewers(request: SignedInRequest) -> HttpResponse:
-    words = request.GET.get("q", "").strip().casefold()
-    loads = [
-        each for each in dashboard.loads() if words in " ".join([str(each.user), *each.domains]).casefold()
-    ]
-    context = {"page": page_of(request, loads), "days": dashboard.RECENT_DAYS}
-    return render(request, "review/reviewers.html", context)
-
-
-@reviewers_only
-def preferences(request: SignedInRequest, pk: int) -> HttpResponse:
-    if pk != request.user.pk and not request.user.is_organiser:
-        raise PermissionDenied
-    person = get_object_or_404(colleagues(), pk=pk)
-    chosen = Preferences.objects.filter(user=person).first() or Preferences(user=person)
-    form = PreferencesForm(request.POST if request.method == "POST" else None, instance=chosen)
-    if form.is_valid():
-        form.save()
-        wake("review.tasks.assign_waiting")
-        messages.success(request, _("Saved. This holds for the problems that are assigned from now on."))
-        return redirect("review:queue" if person == request.user else "review:reviewers")
-    return render(request, "review/preferences.html", {"person": person, "form": form})
-
-
-@require_safe
-@role_required(Role.ORGANISER)
-def credit(request: SignedInRequest) -> HttpResponse:
-    words = request.GET.get("q", "").strip().casefold()
-    people = [each for each in credits() if words in f"{each.name} {each.affiliation}".casefold()]
-    return render(request, "review/credit.html", {"page": page_of(request, people)})

@@ -11,6 +11,7 @@ from accounts.models import Role, User
 from accounts.permissions import SignedInRequest, role_required
 from curation.diffs import diff_text
 from plumbing.errors import Refused
+from plumbing.forms import posted
 from review import translations
 from review.conflicts import barred_from, colleagues
 from review.forms import AssignForm, TranslationForm, cleaned, whole_number
@@ -48,9 +49,8 @@ def _translation_or_404(user: User, pk: int) -> Translation:
 
 
 def _form(request: SignedInRequest, translation: Translation, text: Text | None = None) -> TranslationForm:
-    data = request.POST if request.method == "POST" else None
     return TranslationForm(
-        data, original=translation.problem.revision.content, text=text or Text.of(translation)
+        posted(request), original=translation.problem.revision.content, text=text or Text.of(translation)
     )
 
 

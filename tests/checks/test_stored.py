@@ -9,7 +9,9 @@ from curation.checks.similarity import BUCKET_SIZE
 from curation.content import Content
 from curation.models import Access, Finding, SimilarityKey, State
 from curation.revisions import revise
+from curation.states import move
 from curation.templatetags.checks import check_message
+from curation.writing import edit_problem
 from tests.checks import problems as texts
 from tests.factories import drain, make_problem, make_user
 
@@ -101,3 +103,20 @@ def test_a_message_typesets_symbols_and_quotes_source():
     html = check_message("$ has no partner in “$<b>{”, nor $m_{0}$ <i>.")
     assert "<code>$&lt;b&gt;{</code>" in html
     assert (html.count('class="math'), "<i>" in html) == (1, False)
+
+
+def test_a_saved_edit_has_its_findings_without_a_worker(organiser, django_capture_on_commit_callbacks):
+    problem = submitted(texts.LENS, "4F")
+    content = replace(problem.revision.content, answer="f - f")
+    with django_capture_on_commit_callbacks(execute=True):
+        edit_problem(problem, content, by=organiser, base=problem.revision)
+    assert findings(problem) == [("undefined-symbol", "resolved"), ("zero-answer", "open")]
+
+
+def test_rejecting_a_copy_clears_its_original_for_good(organiser):
+    original, copy = submitted(texts.CHINESE), submitted(texts.CHINESE)
+    for state in (State.IN_REVIEW, State.REJECTED):
+        move(copy, state, by=organiser)
+    drain()
+    edit(original, organiser, title="The first")
+    assert (findings(original), findings(copy)) == ([("duplicate", "dismissed")], [("duplicate", "open")])

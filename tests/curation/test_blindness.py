@@ -5,14 +5,15 @@ from django.core.exceptions import PermissionDenied
 
 from curation.access import grant, visible_answers
 from curation.answers import human_solver
+from curation.authorship import Credit
 from curation.blindness import Names
 from curation.events import log_event
-from curation.findings import dismiss_finding, raise_finding, reopen_finding, resolve_finding
+from curation.findings import raise_finding, set_finding_status
 from curation.log import findings_of, log_of
 from curation.models import Access, Campaign, State
 from curation.revisions import revise
 from curation.states import move
-from curation.writing import Credit, edit_problem
+from curation.writing import edit_problem
 from plumbing.errors import Refused
 from tests.factories import make_answer, make_content, make_problem, make_user
 
@@ -65,7 +66,7 @@ def test_names(cast, problem, viewer, to_authors, to_reviewers, expected):
 def test_no_page_or_route_gives_a_hidden_name_away(cast, problem, client_of, api_of):
     Campaign.objects.create(pk=1, blind_to_reviewers=True)
     revise(problem, make_content(), by=cast["second"], base=problem.revision)
-    resolve_finding(warn(problem, origin="exam", by=cast["taker"]), by=cast["second"])
+    set_finding_status(warn(problem, origin="exam", by=cast["taker"]), "resolved", by=cast["second"])
     log_event(problem, "assigned", actor=cast["organiser"], person=cast["second"].pk)
     move(problem, State.RETURNED, by=cast["second"])
     pages = ["/problems/", *(f"/problems/{problem.pk}/{tab}" for tab in ("", "history/", "log/"))]
@@ -94,8 +95,11 @@ def test_naming_people_as_coauthors_does_not_show_which_of_them_reviewed(cast, p
 
 def test_an_author_is_not_told_of_a_duplicate_that_they_may_not_see(cast, problem):
     secret, own = make_problem(), make_problem(author=cast["author"])
-    dismiss_finding(
-        warn(problem, kind="duplicate", related=secret), by=cast["first"], resolution="Unlike the other"
+    set_finding_status(
+        warn(problem, kind="duplicate", related=secret),
+        "dismissed",
+        by=cast["first"],
+        resolution="Unlike the other",
     )
     warn(problem, kind="duplicate", related=own)
     log_event(problem, "assigned", actor=cast["organiser"], private=True)
@@ -121,12 +125,12 @@ def test_a_finding_is_closed_once_by_a_reviewer_and_can_be_reopened(cast, proble
     assert warn(problem) == finding
     for outsider in (cast["author"], make_user("reviewer")):
         with pytest.raises(PermissionDenied):
-            dismiss_finding(finding, by=outsider)
+            set_finding_status(finding, "dismissed", by=outsider)
     for name in ("first", "second"):
-        resolve_finding(finding, by=cast[name], resolution=name)
+        set_finding_status(finding, "resolved", by=cast[name], resolution=name)
     with pytest.raises(Refused, match="already"):
-        dismiss_finding(finding, by=cast["second"])
+        set_finding_status(finding, "dismissed", by=cast["second"])
     assert (finding.closed_by, finding.resolution) == (cast["first"], "first")
-    reopen_finding(finding, by=cast["organiser"])
+    set_finding_status(finding, "open", by=cast["organiser"])
     assert (finding.status, finding.closed_by, problem.state) == ("open", None, State.IN_REVIEW)
     assert problem.events.filter(kind__startswith="finding").count() == 2

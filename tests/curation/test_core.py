@@ -30,6 +30,7 @@ WHO_MAY_MOVE = {
     ("approved", "finalized"): None,
     ("approved", "in_review"): None,
     ("finalized", "in_review"): None,
+    ("rejected", "in_review"): None,
 }
 
 

@@ -248,3 +248,23 @@ def test_a_text_past_the_limit_is_refused_at_once(browser, name):
     reply = browser.post(f"{NEW}{name}/", data, headers={"HX-Request": "true"})
     assert reply.status_code == 400
     assert "at most" in reply.json()["detail"]
+
+
+def test_two_changes_of_the_credit_collide(client_of, organiser, browser, contributor):
+    problem = make_problem(State.DRAFT, author=contributor)
+    content, client = problem.revision.content, client_of(organiser)
+    theirs, mine = make_user("contributor"), make_user("contributor")
+    browser.post(url("edit", problem), form_data(content, coauthors=theirs.email, **CREDIT))
+
+    page = client.post(url("edit", problem), form_data(content, coauthors=mine.email, title="Named"))
+    assert page.status_code == 409
+    assert f"{contributor.name} changed the credit" in page.text
+    (clash,) = page.context["collision"].clashes
+    assert (clash.theirs, clash.mine) == (theirs.email, mine.email)
+    assert (problem.coauthors.get(), problem.revisions.count()) == (theirs, 1)
+
+    shown = page.context["form"].data
+    settled = {name: shown[name] for name in ("title", "credit_as_opened", *CREDIT)}
+    client.post(url("edit", problem), form_data(content, coauthors=f"{theirs.email} {mine.email}", **settled))
+    problem.refresh_from_db()
+    assert (problem.title, problem.licence, problem.coauthors.count()) == ("Named", "CC-BY-4.0", 2)

@@ -43,7 +43,7 @@ def test_a_problem_is_written_revised_restored_and_submitted(api_of, contributor
 
     assert [each["number"] for each in api.get(f"{own}revisions/").json()["results"]] == [1, 2, 3]
     kinds = [line["kind"] for line in api.get(f"{own}log/").json()["results"]]
-    assert kinds == ["created", "credited", "revised", "revised", "submitted"]
+    assert kinds == ["created", "revised", "credited", "revised", "submitted"]
 
 
 @pytest.mark.parametrize(

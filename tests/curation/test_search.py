@@ -1,7 +1,7 @@
 import pytest
 
 from curation.filters import ProblemFilter
-from curation.findings import dismiss_finding, raise_finding
+from curation.findings import raise_finding, set_finding_status
 from curation.models import Problem, State
 from curation.revisions import revise
 from curation.search import search, tagged
@@ -12,6 +12,8 @@ pytestmark = pytest.mark.django_db
 TEXTS = {
     "pulley": r"A Rope runs over a pulley at angle $\theta$, as Schrödinger's cat watches in 1935.",
     "pendulum": "Two pendulums and their masses hang from a rope.",
+    "lens": "A thin lens of some phase stands before a body.",
+    "rod": "A rod has length L.",
     "ball": "质量为m的小球从光滑斜面顶端滑下，求速度。",
     "charge": "带电小环在磁场中运动。",
 }
@@ -22,6 +24,9 @@ EXPECTED = {
     "the": set(TEXTS),
     "pulleys": {"pulley"},
     "pendulum": {"pendulum"},
+    "lens": {"lens"},
+    "lenses phases bodies": {"lens"},
+    "len": {"lens", "rod"},
     "pend": {"pendulum"},
     "mass": {"pendulum"},
     "ulley": set(),
@@ -83,7 +88,7 @@ def test_filters(organiser, contributor):
     flagged, cleared = make_problem(difficulty="olympiad"), make_problem()
     for problem in (flagged, cleared):
         finding = raise_finding(problem, origin="check", kind="latex", severity="warning", message="Broken")
-    dismiss_finding(finding, by=organiser)
+    set_finding_status(finding, "dismissed", by=organiser)
 
     def found(user=organiser, **query):
         return set(ProblemFilter(query, queryset=Problem.objects.all(), user=user).qs)

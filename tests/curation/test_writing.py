@@ -8,11 +8,12 @@ from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
 from curation.access import grant, visible_problems
+from curation.authorship import Credit
 from curation.content import Content
 from curation.models import Access, Campaign, Problem, Revision, State
 from curation.states import move
 from curation.validation import InvalidFields
-from curation.writing import Credit, discard, edit_problem, restore, submit, write_problem
+from curation.writing import discard, edit_problem, restore, submit, write_problem
 from plumbing.errors import Refused
 from tests.factories import drain, make_answer, make_content, make_problem, make_user
 

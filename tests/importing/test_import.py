@@ -6,7 +6,7 @@ from django.core.exceptions import PermissionDenied
 from django.core.management import CommandError, call_command
 
 from curation.images import image_bytes
-from curation.importing import services, surveying
+from curation.importing import services
 from curation.importing.services import import_problems, preview_import
 from curation.importing.surveying import Source
 from curation.models import Event, Finding, Image, Problem, Revision, SimilarityKey, State
@@ -90,7 +90,7 @@ def test_a_repeat_changes_nothing_even_after_an_edit(organiser):
 
 @pytest.mark.parametrize("bad", [{"id": 1}, {"answer_type": "essay"}, {"image": data_url(b"not a picture")}])
 def test_an_unusable_last_row_changes_nothing(monkeypatch, bad):
-    monkeypatch.setattr(surveying, "BATCH_SIZE", 1)
+    monkeypatch.setattr(services, "BATCH_SIZE", 1)
     with pytest.raises(UnusableFile, match="Row 2"):
         run(ROD | {"image": data_url(picture())}, LENS | bad)
     assert not any(row_counts())
@@ -125,7 +125,7 @@ def test_an_import_that_was_cut_short_is_finished_by_a_repeat(monkeypatch):
     def stop(done, total):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(surveying, "BATCH_SIZE", 1)
+    monkeypatch.setattr(services, "BATCH_SIZE", 1)
     with pytest.raises(KeyboardInterrupt):
         run(ROD, LENS, progress=stop)
     report = run(ROD, LENS)
@@ -133,7 +133,7 @@ def test_an_import_that_was_cut_short_is_finished_by_a_repeat(monkeypatch):
 
 
 def test_a_rival_import_is_refused_without_harm(monkeypatch):
-    monkeypatch.setattr(surveying, "BATCH_SIZE", 1)
+    monkeypatch.setattr(services, "BATCH_SIZE", 1)
     with pytest.raises(Refused, match="Another import"):
         run(ROD, LENS, progress=lambda done, total: run(LENS))
     assert Problem.objects.count() == 2
@@ -141,7 +141,7 @@ def test_a_rival_import_is_refused_without_harm(monkeypatch):
 
 @pytest.mark.parametrize("batch_size", [1, 10])
 def test_duplicates_within_a_file(monkeypatch, batch_size):
-    monkeypatch.setattr(surveying, "BATCH_SIZE", batch_size)
+    monkeypatch.setattr(services, "BATCH_SIZE", batch_size)
     report = run(ROD, ROD | {"id": 2, "content": texts.ROD_REWORDED, "answer": "g"}, destination="bank")
     assert report.flags[0].note.message.endswith("(#1)")
     assert {(f.problem.public_id, f.related.public_id) for f in Finding.objects.all()} == {(1, 2), (2, 1)}

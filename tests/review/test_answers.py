@@ -6,7 +6,7 @@ from django.core.exceptions import PermissionDenied
 from curation.access import grant, visible_problems
 from curation.answers import exclude_answers
 from curation.events import announce
-from curation.findings import dismiss_finding
+from curation.findings import set_finding_status
 from curation.freshness import scores_stamp
 from curation.models import Access, Answer, Ruling, State
 from plumbing.errors import Refused
@@ -150,7 +150,7 @@ def test_fixing_the_reference_closes_the_finding(problem, organiser):
 
 def test_a_dismissed_suspicion_returns_only_for_another_answer(problem, organiser):
     answered(problem, WRONG, WRONG)
-    dismiss_finding(problem.findings.get(kind="suspect_reference"), by=organiser)
+    set_finding_status(problem.findings.get(kind="suspect_reference"), "dismissed", by=organiser)
     answered(problem, WRONG)
     assert suspicions(problem) == ["dismissed"]
     answered(problem, *["g+h"] * 4)

@@ -69,3 +69,11 @@ def test_translating(api_of, organiser, reviewer):
     assert api_of(reviewer).put(address, text).status_code == 404
     assert lead.put(address, text).json()["status"] == "draft"
     assert lead.put(address, text).status_code == 400
+
+
+def test_a_misspelt_field_does_not_show_a_comment_to_the_author(api_of, reviewer):
+    problem = submitted()
+    body = {"text": "Between us", "internal": True}
+    reply = api_of(reviewer).post(f"/api/v1/problems/{problem.pk}/comments/", body)
+    assert (reply.status_code, list(reply.json())) == (400, ["internal"])
+    assert not problem.comments.exists()

@@ -168,3 +168,20 @@ def test_adopting_a_translation_asks_for_review_again(translation, reviewer, org
     problem = Problem.objects.get()
     assert (problem.state, problem.revision.statement) == (State.IN_REVIEW, CHINESE.statement)
     assert Translation.objects.get().status == "done"
+
+
+def test_an_organiser_can_undo_a_rejection(organiser, reviewer):
+    problem = make_problem(State.REJECTED)
+    assert bank.reopen(Problem.objects.all(), by=organiser, comment="By mistake.").changed == 1
+    drain()
+    assert (states(), holders(problem)) == (["in_review"], {reviewer})
+    assert Problem.objects.get().round_began_at > problem.round_began_at
+
+
+def test_a_translator_does_not_see_a_problem_of_their_exam_listed(organiser, reviewer, client_of):
+    problem = make_problem(title="A secret title")
+    translations.request_translations(Problem.objects.all(), "zh-hans", by=organiser)
+    translations.set_translator(Translation.objects.get(), reviewer, by=organiser)
+    assert "A secret title" in client_of(reviewer).get("/translations/").text
+    grant(reviewer, problem, Access.Reason.EXAM)
+    assert "A secret title" not in client_of(reviewer).get("/translations/").text

@@ -6,7 +6,8 @@ from django.core.exceptions import PermissionDenied
 from django.db import connection
 
 from accounts.people import remove_person
-from curation.findings import dismiss_finding
+from curation.findings import set_finding_status
+from curation.log import log_of
 from curation.models import Problem, State
 from curation.states import move
 from plumbing.errors import Refused
@@ -76,7 +77,7 @@ def test_an_open_error_blocks_approval_until_it_is_dismissed(reviewer):
     with pytest.raises(Refused, match="open error"):
         decided(problem, reviewer)
     for finding in problem.findings.all():
-        dismiss_finding(finding, by=reviewer)
+        set_finding_status(finding, "dismissed", by=reviewer)
     assert decided(problem, reviewer).problem.state == State.APPROVED
 
 
@@ -222,3 +223,17 @@ def test_credit_counts_accepted_problems_and_each_reviewed_problem_once(reviewer
         coauthor.name: 0,
         reviewer.name: 1,
     }
+
+
+def test_the_log_does_not_tell_a_blind_reviewer_of_the_others_approval():
+    configure(approvals_needed=2, blind_to_reviewers=True)
+    first, second = make_reviewer(), make_reviewer()
+    problem = submitted()
+
+    def reads_of_it(viewer):
+        return "approval" in [line.kind for line in log_of(problem, viewer)]
+
+    decided(problem, first)
+    assert (reads_of_it(first), reads_of_it(second)) == (True, False)
+    decided(problem, second)
+    assert reads_of_it(second)

@@ -238,7 +238,7 @@ def test_the_dashboards_figures(organiser, reviewer):
     assert [(cell.in_bank, cell.under_review) for cell in rows["Optics"]] == [(2, 1), (0, 0), (0, 0), (2, 1)]
     assert rows["Biology"][-1].in_bank == 1
     assert [bar.count for bar in dashboard.waiting_times()[0]] == [1, 0, 1, 0]
-    assert [(each.load, each.done) for each in dashboard.loads()] == [(2, 1)]
+    assert [(each.reviewer.load, each.done) for each in dashboard.loads()] == [(2, 1)]
 
 
 def test_more_rows_take_no_more_queries(client_of):

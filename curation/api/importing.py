@@ -1,17 +1,15 @@
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
-from accounts.permissions import signed_in_user
+from curation.api.base import Route, Strict
 from curation.importing.services import import_upload
 from curation.importing.surveying import Destination, IfChanged
 
 
-class ProblemImportSerializer(serializers.Serializer):
+class ProblemImportSerializer(Strict):
     file = serializers.FileField(allow_empty_file=True, help_text="JSON, JSON Lines, CSV or XLSX")
     state = serializers.ChoiceField(Destination.choices, default=Destination.SUBMITTED)
     if_changed = serializers.ChoiceField(IfChanged.choices, default=IfChanged.REFUSE)
@@ -40,7 +38,7 @@ class ImportReportSerializer(serializers.Serializer):
     remarks = serializers.ListField(child=serializers.CharField())
 
 
-class ProblemImport(APIView):
+class ProblemImport(Route):
     parser_classes = [MultiPartParser]
 
     @extend_schema(
@@ -48,10 +46,5 @@ class ProblemImport(APIView):
     )
     def post(self, request: Request) -> Response:
         """Add the problems of a file. A repeat changes nothing, nor does a file that cannot be used."""
-        given = ProblemImportSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        report = import_upload(by=signed_in_user(request), **given.validated_data)
+        report = import_upload(by=self.user, **self.values(ProblemImportSerializer))
         return Response(ImportReportSerializer(report).data)
-
-
-urlpatterns = [path("problems/import/", ProblemImport.as_view(), name="import")]

@@ -1,4 +1,4 @@
-"""Adjudication, and marking a model's first wrong step."""
+"""The queue of answers that await a ruling, and the page on which one is made."""
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -13,9 +13,9 @@ from curation.access import visible_problems
 from curation.blindness import Names
 from curation.models import Answer, Problem
 from plumbing.errors import Refused
-from review import adjudication, marks
-from review.forms import MarkForm, RulingForm, cleaned, whole_number
-from review.models import AnswerClass, ErrorMark
+from review import adjudication
+from review.forms import RulingForm, cleaned, whole_number
+from review.models import AnswerClass
 from review.views.listing import narrowed_by_problem, page_of_matches, reviewers_only
 from scoring import Verdict
 
@@ -113,33 +113,3 @@ def _rule(request: SignedInRequest, answer: Answer) -> HttpResponse:
 
 def _next_of(problem: Problem, user: User) -> AnswerClass | None:
     return adjudication.waiting_for(user).filter(problem=problem).first()
-
-
-@reviewers_only
-def mark(request: SignedInRequest, pk: int) -> HttpResponse:
-    answer, refusal = marks.markable_or_404(request.user, pk), ""
-    if request.method == "POST":
-        try:
-            if "remove" in request.POST:
-                marks.remove_mark(answer, by=request.user)
-                messages.success(request, _("The mark is removed."))
-            else:
-                marks.mark_error(answer, by=request.user, **cleaned(MarkForm(request.POST)))
-                messages.success(request, _("The first wrong step is marked."))
-            return redirect("review:problem", answer.problem_id)
-        except Refused as error:
-            refusal = str(error)
-    standing = ErrorMark.objects.filter(answer=answer).select_related("by").first()
-    saved = {"step": str(standing.step), "kind": standing.kind, "note": standing.note} if standing else {}
-    context = {
-        "problem": answer.problem,
-        "answer": answer,
-        "steps": marks.steps_of(answer),
-        "can_be_marked": marks.can_be_marked(answer),
-        "mark": standing,
-        "marked_by": Names(request.user, answer.problem)(standing.by) if standing else "",
-        "values": request.POST or saved,
-        "kinds": [(kind, kind.label, marks.MEANINGS[kind]) for kind in ErrorMark.Kind],
-        "refusal": refusal,
-    }
-    return render(request, "review/mark.html", context)
