@@ -8,6 +8,8 @@ from drf_spectacular.views import SpectacularAPIView
 from benchsmith import views
 
 urlpatterns: list[URLPattern | URLResolver] = [
+    # First, as an exam's saves come hundreds a second, and each route tried before theirs costs time.
+    path("", include("humanbaseline.urls")),
     path("", views.home, name="home"),
     path("language/", login_not_required(set_language), name="set_language"),
     path("status/", views.status, name="status"),
@@ -16,7 +18,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     # An address decides which invitations and rosters apply to an account, so nobody picks their own.
     path("account/email/", RedirectView.as_view(pattern_name="accounts:profile")),
     path("account/", include("allauth.urls")),
-    *[path("", include(f"{app}.urls")) for app in settings.PROJECT_APPS],
+    *[path("", include(f"{app}.urls")) for app in settings.PROJECT_APPS if app != "humanbaseline"],
     *[path("api/v1/", include(f"{app}.api")) for app in settings.PROJECT_APPS],
 ]
 handler404, handler500 = views.not_found, views.server_error
