@@ -15,6 +15,7 @@ from scoring.keys import Rules
 from scoring.notation import definitions
 from scoring.notation.answers import Answer
 from scoring.notation.names import fold_variants
+from scoring.notation.shorthand import second_spelling
 from scoring.notation.statements import Statement
 from scoring.notation.unit_phrases import UnitStyle
 
@@ -68,11 +69,20 @@ def _readings(gold_text: str, answer_text: str, rules: Rules) -> Iterator[tuple[
     renaming = {name: meant[plain] for name in answer.names if (plain := fold_variants(name)) in meant}
     if renaming:
         yield from letters.readings(gold, answer.renamed(renaming), rules.declared)
+    if (respelled := second_spelling(answer_text, gold.names)) != answer_text:
+        with suppress(Unreadable):
+            yield from letters.readings(*_with_like_units(gold_text, respelled, rules), rules.declared)
 
 
 def _with_like_units(gold_text: str, answer_text: str, rules: Rules) -> tuple[Answer, Answer]:
     """Where only one side has units, letters after a number are read the same way on both."""
-    gold, answer = rules.read(gold_text), rules.read(answer_text)
+    gold = rules.read(gold_text)
+    try:
+        answer = rules.read(answer_text)
+    except Unreadable:
+        if not gold.units:
+            raise
+        return gold, rules.read(answer_text, "typed")  # `m/sec^2` is no secant
     if not (gold.units | answer.units) - _ANGLES_AND_SHARES:
         return gold, answer
     typed = _reread(gold_text, rules, "typed"), _reread(answer_text, rules, "typed")

@@ -96,12 +96,12 @@ def _grade_words(key: Key, answer: str, read_words: Callable[[str], str]) -> Res
 
 
 def _grade_formula(key: Key, answer: str, rules: Rules, eed: bool) -> Result:
-    comparisons: list[Comparison] = []
+    comparisons: dict[str, Comparison] = {}
     for reference in _right_answers(key, rules.read):
-        comparisons.append(compare_formulas(reference, answer, rules, use_algebra=not comparisons))
-        if comparisons[-1].outcome.is_equal:
+        comparisons[reference] = compare_formulas(reference, answer, rules, use_algebra=not comparisons)
+        if comparisons[reference].outcome.is_equal:
             break
-    best = min(comparisons, key=lambda comparison: _PREFERENCE.index(comparison.outcome.verdict))
+    reference, best = min(comparisons.items(), key=lambda item: _PREFERENCE.index(item[1].outcome.verdict))
     verdict, reason = best.outcome
     if verdict is Verdict.CORRECT and len(comparisons) > 1:
         reason = _("Equal to another accepted answer.")
@@ -126,5 +126,8 @@ def _grade_formula(key: Key, answer: str, rules: Rules, eed: bool) -> Result:
     if eed and verdict is Verdict.INCORRECT and not rules.is_numeric:
         from scoring.eed.partial_credit import with_partial_credit  # brings in subprocess handling
 
+        if any(part.startswith(("+O", "+ O")) for part in best.set_aside):  # PHYBench counts its nodes
+            with_order = rules._replace(declared=rules.declared | {"O"})
+            best = compare_formulas(reference, answer, with_order, use_algebra=False)
         return with_partial_credit(result, best.gold, best.answer)
     return result

@@ -10,15 +10,22 @@ _MARKUP = re.compile(
     r"\\(?:text[a-z]*|math[a-z]+|boxed|mbox|displaystyle|left|right|rm|bf)\b|\\[][(),;:! ]|\\q?quad|[{}$*`~]"
 )
 _LEAD_IN = re.compile(
-    r"^(?:(?:the|my|final|correct|answers?|options?|choices?|is|are|答案|选项|选|是|为)[\s:]*)+(?![a-z]{2})",
+    r"^(?:(?:the|my|final|correct|answers?|options?|choices?|is|are|I choose|"
+    r"正确|答案|选项|故|选择?|是|为)[\s:]*)+(?![a-z]{2})",
     re.IGNORECASE,
 )
+_LEAD_OUT = re.compile(r"(?:(?: (?:is|are)(?: the)? correct(?: answer| option)?)|选?项?(?:正确)?)[.。]?$")
 _LETTER = r"[(\[]?([A-Za-z])[)\]]?"
 _JOINED = re.compile(rf"{_LETTER}(?:(?:\s*(?:,|;|、|&|\band\b|和)\s*|\s+)+{_LETTER})*+\.?")
 _EXPLAINED = re.compile(
-    r"(?:\(([A-Za-z])\)|([A-Za-z])[).:]|([A-Z]),?(?= (?:because|since|as|[-–—(])))\s*(\S.*)", re.DOTALL
+    r"(?:\(([A-Za-z])\)|([A-Za-z])[).:]|"
+    r"([A-Z])(?:,?(?= (?:because|since|as|not|[-–—(]))|,(?= ?[0-9])))\s*(\S.*)",
+    re.DOTALL,
 )
-_ANOTHER_OPTION = re.compile(r"(?:^|\s)(?:\([A-Za-z]\)|[A-Z]\))|^(?:or|and)\b|\bor [A-Z]\b|^[A-Z]\.?$")
+_ANOTHER_OPTION = re.compile(
+    r"(?:^|\s)(?:\([A-Za-z]\)|[A-Z]\))|^(?:or|and)\b|\bor [A-Z]\b|^[A-Z]\.?$"
+    r"|[,;] ?[A-J][.:] |[0-9].* and [A-J]\.?$|(?i:\b(?:wait|actually)\b)"
+)
 _ALTERNATIVES = re.compile(rf"{_LETTER},?\s*(?:\bor\b|/|或)\s*{_LETTER}(?![a-z])")
 
 
@@ -28,7 +35,8 @@ def _plain(text: str) -> str:
 
 def read_choice(text: str) -> str:
     """The chosen letters in order, such as "B" or "A, D"."""
-    plain = re.sub(r"\( ([A-Za-z]) \)", r"(\1)", _LEAD_IN.sub("", _plain(text)[:500])).removesuffix("。")
+    plain = re.sub(r"\( ([A-Za-z]) \)", r"(\1)", _plain(text)[:500])
+    plain = _LEAD_OUT.sub("", _LEAD_IN.sub("", plain), count=1)
     if _ALTERNATIVES.match(plain):
         raise SeveralAnswers(_("There are alternatives"), 0)
     if re.fullmatch(r"[A-J]{2,6}", plain):

@@ -123,6 +123,7 @@ FUNCTIONS: dict[str, Operation] = {
     "conjugate": lambda value: mpc(value.real, -value.imag) if isinstance(value, mpc) else value,
     "erf": _special(gmpy2.erf),
     "erfc": _special(gmpy2.erfc),
+    "zeta": _special(lambda value: gmpy2.zeta(value) if 0 <= value < 100 else NAN),
     "factorial": _special(lambda value: gmpy2.gamma(value + 1)),
     "inverse_factorial": _special(
         lambda value: mpfr(0) if value < 0 and gmpy2.is_integer(value) else 1 / gmpy2.gamma(value + 1)

@@ -85,7 +85,7 @@ class Expander:
     def vector(self, name: str) -> Shaped:
         is_unit = name.startswith(r"\hat{")
         plain = _without(r"\hat{" if is_unit else r"\vec{", name)
-        if r"\vec{i}" in self.names and name in (r"\vec{i}", r"\vec{j}", r"\vec{k}"):
+        if r"\vec{i}" in self.names and plain in ("i", "j", "k"):
             return Expander(frozenset()).vector(name.replace("vec", "hat"))
         if name in _AXES and name.replace("hat", "vec") not in self.names:
             return Shaped(VECTOR, tuple(ONE if axis == _AXES[name] else ZERO for axis in range(3)))

@@ -94,7 +94,6 @@ class _Assembler:
     text: str
     clauses: list[Clause]
     context: Context
-    aside: list[tuple[int, int]] = field(default_factory=list)
     conditions: list[Statement] = field(default_factory=list)
     remarks: set[str] = field(default_factory=set)
     equations: list[definitions.Candidate] = field(default_factory=list)
@@ -108,7 +107,7 @@ class _Assembler:
         for at in range(main + 1, len(self.clauses)):
             statement = self.follow(at, statement)
         statement, used, unused = definitions.resolve(statement, self.equations)
-        self.aside += [candidate.span for candidate in unused]
+        self.context.aside += [candidate.span for candidate in unused]
         answer = Answer(
             statement,
             used,
@@ -122,16 +121,15 @@ class _Assembler:
         return answer
 
     def read(self, at: int) -> Statement:
-        return read_statement(self.clauses[at], self.context, self.aside)
+        return read_statement(self.clauses[at], self.context)
 
     def span(self, at: int) -> tuple[int, int]:
-        return self.clauses[at].start, self.clauses[at + 1].start if at + 1 < len(self.clauses) else len(
-            self.text
-        )
+        end = self.clauses[at + 1].start if at + 1 < len(self.clauses) else len(self.text)
+        return self.clauses[at].start, end
 
     def aside_texts(self) -> tuple[str, ...]:
         merged: list[list[int]] = []
-        for start, end in sorted(self.aside):
+        for start, end in sorted(self.context.aside):
             if merged and start <= merged[-1][1]:
                 merged[-1][1] = max(end, merged[-1][1])
             else:
@@ -142,9 +140,8 @@ class _Assembler:
         """The first formula that is neither a label nor a condition."""
         for at, clause in enumerate(self.clauses):
             spoken = set(clause.words)
-            is_condition = bool(clause.relations and spoken & prose.CONDITIONAL) and at + 1 < len(
-                self.clauses
-            )
+            is_last = clause is self.clauses[-1]
+            is_condition = clause.relations and spoken & prose.CONDITIONAL and not is_last
             names_value = clause.is_label or clause.relations[:1] == [0]
             if spoken & prose.ALTERNATIVE and not names_value:
                 raise SeveralAnswers(_("There are alternatives"), clause.start)
@@ -153,7 +150,7 @@ class _Assembler:
             if is_condition:
                 self.condition(at)
             elif not clause.formula or clause.is_label or clause.bracketed:
-                self.aside.append(self.span(at))
+                self.context.aside.append(self.span(at))
             else:
                 self.introduction(clause)
                 return at
@@ -164,7 +161,7 @@ class _Assembler:
             return
         if not clause.relations and clause.words[-1] not in prose.INTRODUCING:
             raise Unreadable(_("The formula is part of a sentence"), clause.start)
-        self.aside.append((clause.start, clause.formula[0].start))
+        self.context.aside.append((clause.start, clause.formula[0].start))
         self.remarks |= prose.directions(clause.words)
 
     def follow(self, at: int, statement: Statement) -> Statement:
@@ -181,11 +178,11 @@ class _Assembler:
             raise Unreadable(_("Words change the meaning of the formula"), clause.start)
         concludes = clause.link == "implies" or bool(spoken & prose.CONCLUDING and operators)
         if concludes and clause.formula and not clause.bracketed and not self.explaining:
-            self.aside.append((self.clauses[0].start, clause.start))
+            self.context.aside.append((self.clauses[0].start, clause.start))
             self.equations.append(definitions.Candidate(statement, (0, 0), optional=True))
             return self.read(at)
         if clause.link or spoken & prose.RESTATING or clause.relations[:1] == [0]:
-            self.aside.append(self.span(at))
+            self.context.aside.append(self.span(at))
         elif is_equality and not spoken & prose.CONDITIONAL and not self.enumerates(at):
             self.equation(at)
         elif operators:
@@ -211,7 +208,7 @@ class _Assembler:
         except Unreadable:
             if not optional:
                 raise
-            self.aside.append(self.span(at))
+            self.context.aside.append(self.span(at))
 
     def joined_bounds(self, at: int, statement: Statement) -> Statement | None:
         """Joins `x > a and x < b`."""
@@ -227,21 +224,21 @@ class _Assembler:
         return None
 
     def condition(self, at: int) -> None:
-        self.aside.append(self.span(at))
+        self.context.aside.append(self.span(at))
         self.after_condition = True
         self.enumerating = self.enumerates(at) and any(
             token.text == "=" for token in self.clauses[at].formula
         )
         try:
             self.conditions.append(
-                read_statement(self.clauses[at], Context(self.context.units, self.context.declared), [])
+                read_statement(self.clauses[at], Context(self.context.units, self.context.declared))
             )
         except Unreadable:
             self.remarks.add(spell(self.clauses[at].formula))
 
     def remark(self, at: int) -> None:
         clause = self.clauses[at]
-        self.aside.append(self.span(at))
+        self.context.aside.append(self.span(at))
         if self.enumerating and _is_listed_value(clause):
             return
         if clause.formula and not self.belongs_to_words(at):

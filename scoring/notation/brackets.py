@@ -1,5 +1,6 @@
 """Whatever stands between two delimiters: groups, absolute values, lists, matrices and cases."""
 
+import re
 from typing import TYPE_CHECKING
 
 from scoring import nodes
@@ -25,6 +26,7 @@ _PARTNERS = {
     r"\lceil": r"\rceil",
 }
 _FUNCTIONS = {"|": "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
+_BESSEL = re.compile(r"J_\{(?:[0-9nm]|\\nu)\}")
 _ORDERINGS = ("<", ">", "≤", "≥")
 
 
@@ -71,16 +73,33 @@ def _items(parser: "Parser") -> tuple[Token, list[Node], Token]:
 
 
 def applied_name(parser: "Parser", name: Name) -> Node | None:
-    """A letter before a bracket is a product, unless that makes no sense: `v(0)` or `p(x, t)`."""
+    """A letter before a bracket is a product, unless that makes no sense: `v(0)`, `p(x, t)`, `J_1(ka)`."""
     if parser.peek().text == "0" and parser.peek(2).text == ")":
         parser.move_to(parser.at + 3)
         return nodes.symbol(name.latex() + "(0)")
-    depth = 0
-    for token in parser.tokens[parser.at : parser.group_end(parser.at)]:
-        depth += (token.kind in ("{", "open")) - (token.kind in ("}", "close"))
-        if depth == 1 and token.kind == ",":
-            return Node("unknown", name.latex(), arguments(parser))
+    kinds, latex = kinds_within(parser, parser.at), name.latex()
+    if "," in kinds:
+        return Node("unknown", latex, arguments(parser))
+    if latex in parser.context.declared:
+        return None
+    if _BESSEL.fullmatch(latex) and kinds.isdisjoint(("+", "-", "/", "frac")):
+        return Node("unknown", latex, arguments(parser))
+    inner = parser.tokens[parser.at : parser.group_end(parser.at)]
+    if latex in (r"\Gamma", r"\zeta") and all(token.kind != "letter" for token in inner):
+        value = read(parser)
+        return (
+            call("zeta", value) if latex == r"\zeta" else call("factorial", nodes.subtract(value, nodes.ONE))
+        )
     return None
+
+
+def kinds_within(parser: "Parser", opening: int) -> set[str]:
+    """The kinds of the tokens in a group, leaving out those in groups within it."""
+    kinds, at, end = set(), opening + 1, parser.group_end(opening)
+    while at < end:
+        kinds.add(parser.tokens[at].kind)
+        at = parser.group_end(at) + 1
+    return kinds
 
 
 def evaluation_bar_follows(parser: "Parser") -> bool:

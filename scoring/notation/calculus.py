@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from scoring.notation.expressions import Parser
 
 _D = ("d", r"\partial")
+_LETTER_D = symbol("d")
 _DOTS = {"": "dot", "2": "ddot", "3": "dddot"}
 
 
@@ -27,18 +28,58 @@ def derivative(parser: "Parser") -> Node | None:
     above, below = Cursor(parser.take_argument()), Cursor(parser.take_argument())
     sign = above.take().text
     order = _order(above)
-    name = read_name(above) if above.token.kind in NAME_STARTS else None
     variables = _variables(below, sign, order)
     if variables and below.token.kind == "end of text":
-        if name and above.token.kind == "end of text":
+        operand = above.rest()
+        if name := _whole_name(above):
             return _derivative_name(parser, sign, order, name, variables)
-        label = rf"\frac{{{sign}{order and '^' + order}}}{{{variables}}}"
-        if not name and above.token.kind == "end of text" and parser.starts_factor():
-            return Node("unknown", label, (multiply(parser.run()),))
-        if not name and (above.token.kind in ("open", "function")):
-            return Node("unknown", label, (parser.separately(above.tokens[above.at : -4]),))
+        if operand and operand[0].kind in (*NAME_STARTS, "open", "function"):
+            return _derivative_of(parser, sign, order, parser.separately(operand), variables)
+        if not operand and parser.starts_factor():
+            return _derivative_of(parser, sign, order, multiply(parser.run()), variables)
     parser.move_to(start)
     return None
+
+
+def _whole_name(cursor: Cursor) -> Name | None:
+    """The name that is all that is left, but for arguments such as the `(t)` of `I(t)`."""
+    if cursor.token.kind not in NAME_STARTS:
+        return None
+    name, rest = read_name(cursor), cursor.rest()
+    inner = {token.kind for token in rest[1:-1]}
+    is_arguments = (
+        len(rest) > 2 and (rest[0].text, rest[-1].text) == ("(", ")") and inner <= {*NAME_STARTS, ","}
+    )
+    return name if not rest or is_arguments else None
+
+
+def _derivative_of(parser: "Parser", sign: str, order: str, operand: Node, variables: str) -> Node:
+    if operand.kind == "symbol":
+        name = parser.context.names.get(operand.value) or Name(operand.value)
+        return _derivative_name(parser, sign, order, name, variables)
+    return Node("unknown", rf"\frac{{{sign}{order and '^' + order}}}{{{variables}}}", (operand,))
+
+
+def quotient_of_differentials(parser: "Parser", above: Node, below: Node) -> Node | None:
+    """Reads `m dv/dt` or `d(pV)/dT`. Were the d a distance, the writer would have cancelled it."""
+    if not (lower := _differential(below)) or not (upper := _differential(above)):
+        return None
+    (divisors, variable), (coefficients, quantity) = lower, upper
+    if variable.kind == "symbol":
+        rate = _derivative_of(parser, "d", "", quantity, f"d {variable.value}")
+    else:
+        rate = Node("unknown", r"\operatorname{derivative}", (quantity, variable))
+    return multiply([*coefficients, rate, *map(nodes.reciprocal, divisors)])
+
+
+def _differential(node: Node) -> tuple[tuple[Node, ...], Node] | None:
+    """The factors before the d, and what follows it."""
+    if node.kind != "mul" or _LETTER_D not in node.args[:-1]:
+        return None
+    at = node.args.index(_LETTER_D)
+    operand = multiply(node.args[at + 1 :])
+    names = nodes.symbols_in(operand)
+    return (node.args[:at], operand) if names and "d" not in names else None
 
 
 def slashed_derivative(parser: "Parser") -> Node | None:
@@ -93,7 +134,13 @@ def operator(parser: "Parser") -> Node:
         label += f"{parser.take().text}{{{read_subscript(parser)}}}"
     if token.kind == "nabla" and parser.token.kind == "*":
         label += parser.take().text
-    return Node("unknown", label, (parser.factor(),)) if parser.starts_factor() else symbol(label)
+    if not parser.starts_factor():
+        return symbol(label)
+    if coordinate := re.fullmatch(r"\\partial_\{([xyzrt]|\\theta)\}(?:\^\{([23])\})?", label):
+        variable, order = coordinate[1], coordinate[2] or ""
+        below = f"{token.text} {variable}{order and '^' + order}"
+        return _derivative_of(parser, token.text, order, parser.factor(), below)
+    return Node("unknown", label, (parser.factor(),))
 
 
 def _limits(parser: "Parser") -> dict[str, list[Token]]:

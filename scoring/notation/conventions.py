@@ -1,9 +1,60 @@
 """Places where physicists do not mean the plain sum or product that they write."""
 
+import re
+from typing import TYPE_CHECKING
+
 from scoring import nodes
 from scoring.nodes import Node, add, multiply
+from scoring.notation.cursor import Cursor
+
+if TYPE_CHECKING:
+    from scoring.notation.expressions import Parser
 
 _ARC_UNITS = (Node("unit", "arcminute"), Node("unit", "arcsecond"))
+_DAGGER = r"^{\dagger}"
+# These match the texts of tokens, each followed by a blank.
+_ORDER_SIGN = re.compile(r"\+ (?:mathcal )?(?:[Oo] |\{ [Oo] \} )(?=[(\[] )")
+_MIXED_NUMBER = re.compile(
+    r"(\d{1,6}) (?:\\frac \{ (\d{1,3}) \} \{ (\d{1,3}) \}|\\frac (\d)(\d)|(\d) / (\d{1,2})) (?!\^)"
+)
+
+
+def _upcoming(cursor: Cursor, count: int) -> str:
+    return "".join(token.text + " " for token in cursor.tokens[cursor.at : cursor.at + count])
+
+
+def skip_order_term(parser: "Parser") -> bool:
+    """Sets aside a term such as `+ O(x^2)`, which only says what was left out."""
+    if parser.peek().text not in ("O", "o", "mathcal") or parser.peek().text in parser.context.declared:
+        return False
+    sign = _ORDER_SIGN.match(_upcoming(parser, 6))
+    if not sign:
+        return False
+    end = parser.group_end(parser.at + sign[0].count(" "))
+    if parser.tokens[end + 1].kind not in ("end of text", "close", "}", "+", "-", "unit"):
+        return False
+    parser.context.aside.append((parser.token.start, parser.tokens[end].start + 1))
+    parser.move_to(end + 1)
+    return True
+
+
+def mixed_number(cursor: Cursor) -> Node | None:
+    """A whole number before a proper fraction of whole numbers, as in `1\\frac12`, is their sum."""
+    if cursor.token.kind != "number" or cursor.peek().kind not in ("frac", "number"):
+        return None
+    written = _MIXED_NUMBER.match(_upcoming(cursor, 9))
+    if not written or (cursor.at and cursor.peek(-1).kind in ("/", "function")):
+        return None
+    whole, above, below = (int(digits) for digits in written.groups() if digits)
+    if not 0 < above < below:
+        return None
+    cursor.move_to(cursor.at + written[0].count(" "))
+    return add([nodes.number(whole), nodes.divide(nodes.number(above), nodes.number(below))])
+
+
+def is_numeral(node: Node) -> bool:
+    """A number, or its square root."""
+    return (node.args[0] if node.kind == "pow" and node.args[1] == nodes.HALF else node).kind == "number"
 
 
 def share_unit(value: Node, spread: Node) -> Node:
@@ -24,10 +75,16 @@ def add_arcs(factors: list[Node]) -> list[Node]:
 
 
 def keep_operator_order(factors: list[Node]) -> list[Node]:
-    """Different hatted symbols side by side are operators, which do not commute."""
+    """Symbols with a hat or a dagger, and those beside their own adjoint, do not commute."""
     bases = [factor.args[0] if factor.kind == "pow" else factor for factor in factors]
-    hatted = [at for at, base in enumerate(bases) if base.kind == "symbol" and base.value.startswith(r"\hat")]
-    if len(hatted) < 2 or len({bases[at] for at in hatted}) < 2:
+    names = [base.value if base.kind == "symbol" else "" for base in bases]
+    adjoints = {name.removesuffix(_DAGGER) for name in names if name.endswith(_DAGGER)}
+    operators = [
+        at
+        for at, name in enumerate(names)
+        if name.startswith(r"\hat") or name.removesuffix(_DAGGER) in adjoints
+    ]
+    if len({names[at] for at in operators}) < 2:
         return factors
-    others = [factor for at, factor in enumerate(factors) if at not in hatted]
-    return [*others, Node("unknown", "", tuple(factors[at] for at in hatted))]
+    others = [factor for at, factor in enumerate(factors) if at not in operators]
+    return [*others, Node("unknown", "", tuple(factors[at] for at in operators))]

@@ -6,18 +6,22 @@ from scoring.messages import gettext_noop as _
 from scoring.notation.tokens import Token
 
 OPENERS, CLOSERS = ("{", "open", "begin"), ("}", "close", "end")
+_LOOK_AHEAD = 8
 
 
 class Cursor:
     def __init__(self, tokens: list[Token]) -> None:
         end = Token("end of text", "", tokens[-1].start + len(tokens[-1].text) if tokens else 0)
-        self.tokens = [*tokens, end, end, end, end]
+        self.tokens = tokens + [end] * _LOOK_AHEAD
         self.at = 0
         self.token = self.tokens[0]
         self.depth = 0
 
     def peek(self, ahead: int = 1) -> Token:
         return self.tokens[self.at + ahead]
+
+    def rest(self) -> list[Token]:
+        return self.tokens[self.at : -_LOOK_AHEAD]
 
     def take(self) -> Token:
         token = self.token

@@ -36,6 +36,7 @@ class Context:
     declared: frozenset[str] = frozenset()
     names: dict[str, Name] = field(default_factory=dict)
     rounding: float = 0.0  # the largest relative error among the decimals read
+    aside: list[tuple[int, int]] = field(default_factory=list)  # the span of each part that does not count
 
 
 def parse_expression(tokens: list[Token], context: Context) -> Node:
@@ -67,9 +68,12 @@ class Parser(Cursor):
     def expression(self) -> Node:
         terms = [self.signed(self.term)]
         while self.token.kind in _SIGNS:
-            terms.append(self.signed(self.term))
-        if self.accept("over"):
+            if not conventions.skip_order_term(self):
+                terms.append(self.signed(self.term))
+        if self.token.kind == "over":
             self.descend()
+            if self.take().text == r"\choose":
+                return call("binomial", add(terms), self.expression())
             return divide(add(terms), self.expression())
         return conventions.share_unit(*terms) if len(terms) == 2 and terms[0].kind == "number" else add(terms)
 
@@ -90,7 +94,9 @@ class Parser(Cursor):
         while self.token.kind in ("*", "/"):
             operator = self.take()
             if operator.kind == "/":
-                factors.append(reciprocal(self.denominator(factors[-1], operator)))
+                below = self.denominator(factors[-1], operator)
+                rate = calculus.quotient_of_differentials(self, multiply(factors), below)
+                factors = [rate] if rate else [*factors, reciprocal(below)]
                 if self.starts_factor():
                     factors += self.run()
                 continue
@@ -116,7 +122,7 @@ class Parser(Cursor):
         return self.token.kind in STARTS_FACTOR and not (self.token.kind == "|" and self.inside_bars)
 
     def run(self, stops: Callable[[list[Node]], bool] | None = None) -> list[Node]:
-        factors = [self.factor()]
+        factors = [conventions.mixed_number(self) or self.factor()]
         while self.starts_factor() and not (stops and stops(factors)):
             if self.token.kind == "number" == factors[-1].kind and self.peek(-1).kind == "number":
                 raise Unreadable(_("Two numbers stand side by side"), self.token.start)
@@ -133,7 +139,7 @@ class Parser(Cursor):
                 return True
             if bracketed:
                 return token.kind != "open" or token.gap != TOUCHING
-            if numerator.kind == factors[-1].kind == "number" and len(factors) == 1:
+            if factors[-1].kind == "number" and len(factors) == 1 and conventions.is_numeral(numerator):
                 return token.gap != TOUCHING or token.kind == "function"
             return token.gap != TOUCHING and self.exponential_follows()
 
@@ -175,11 +181,7 @@ class Parser(Cursor):
         if mark.kind in ("*", "mark", "'"):
             self.take_argument()
             return call("conjugate", node) if mark.text == "*" else Node("unknown", mark.text, (node,))
-        exponent = self.script()
-        if self.accept("^"):  # typed towers group from the right
-            self.descend()
-            exponent = power(exponent, self.script())
-        return power(node, exponent)
+        return power(node, self.signed(self.exponent))
 
     def decorate(self, node: Node) -> Node | None:
         """Adds a subscript or prime to a name that braces or an exponent had closed, as in `v^2_0`."""
@@ -192,9 +194,13 @@ class Parser(Cursor):
             return None
         return power(self.named(name), node.args[1]) if raised else self.named(name)
 
-    def script(self) -> Node:
-        """An exponent or a limit. Typed digits are taken whole, so `x^10` is not x^1 times 0."""
-        return self.signed(self.single)
+    def exponent(self) -> Node:
+        """Typed digits are taken whole, so `x^10` is not x^1 times 0, and towers group from the right."""
+        node = self.single()
+        if not self.accept("^"):
+            return node
+        self.descend()
+        return power(node, self.signed(self.exponent))
 
     def single(self) -> Node:
         """One argument of a command: a group or a single letter."""
@@ -221,8 +227,7 @@ class Parser(Cursor):
             case "{" | "open" | "|" | "begin":
                 return brackets.read(self)
             case "frac":
-                self.take()
-                return calculus.derivative(self) or divide(self.digit_or_single(), self.digit_or_single())
+                return self.fraction()
             case "sqrt":
                 return functions.root(self)
             case "function":
@@ -240,6 +245,13 @@ class Parser(Cursor):
             case "prose":
                 return self.worded()
         raise self.unexpected()
+
+    def fraction(self) -> Node:
+        self.take()
+        if derivative := calculus.derivative(self):
+            return derivative
+        above, below = self.digit_or_single(), self.digit_or_single()
+        return calculus.quotient_of_differentials(self, above, below) or divide(above, below)
 
     def name(self) -> Node:
         token = self.token

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from scoring.notation.expressions import Parser
 
 _ANGLES = tuple(vocabulary.commands("theta vartheta phi varphi psi alpha beta"))
+_ARGUMENT_COUNTS = {"ln": (1, 2), "pow": (2,), "atan2": (2,), "hypot": (2, 3), "binomial": (2,)}
 _ENDS_ARGUMENT = vocabulary.words("open | { function sqrt frac big binom begin partial nabla prose")
 
 
@@ -36,6 +37,13 @@ def application(parser: "Parser") -> Node:
     is_typed_base = parser.token.text in ("2", "10") and parser.token.start == token.start + len("log")
     if function == "ln" and is_typed_base and not parser.token.gap and parser.peek().text == "(":
         base = parser.atom()  # as in log10(x)
+    elif (
+        function == "atan"
+        and parser.token.text == "2"
+        and not parser.token.gap
+        and _two_arguments_follow(parser)
+    ):
+        function = "atan" + parser.take().text
     while parser.token.kind in ("_", "^"):
         if parser.take().kind == "^":
             exponent = parser.signed(parser.digit_or_single)
@@ -46,21 +54,40 @@ def application(parser: "Parser") -> Node:
     if exponent == nodes.MINUS_ONE and function in vocabulary.INVERTIBLE:
         function, exponent = "a" + function, None
     arguments = _arguments(parser, function)
-    if len(arguments) > 1 and function not in ("max", "min"):
-        raise Unreadable(_("“{}” takes one argument").format(function), token.start)
+    if len(arguments) not in _ARGUMENT_COUNTS.get(function, (1,)) and function not in ("max", "min"):
+        raise Unreadable(_("“{}” has the wrong number of arguments").format(function), token.start)
     node = _apply(function, arguments, base)
     return node if exponent is None else power(node, exponent)
 
 
+def _two_arguments_follow(parser: "Parser") -> bool:
+    return parser.peek().text == "(" and "," in brackets.kinds_within(parser, parser.at + 1)
+
+
 def _apply(function: str, arguments: tuple[Node, ...], base: Node | None) -> Node:
-    if function == "exp":
-        return power(nodes.EULER, arguments[0])
-    if function == "cbrt":
-        return power(arguments[0], divide(nodes.ONE, number(3)))
-    if function == "lg":
-        function, base = "ln", number(10)
-    node = call(function, *arguments)
-    return node if base is None or base.value == "e" else divide(node, call("ln", base))
+    first, last = arguments[0], arguments[-1]
+    match function:
+        case "exp":
+            return power(nodes.EULER, first)
+        case "cbrt":
+            return power(first, divide(nodes.ONE, number(3)))
+        case "pow":
+            return power(first, last)
+        case "sinc":
+            return divide(call("sin", first), first)
+        case "hypot":
+            return _length(arguments)
+        case "atan2":  # the half-angle form holds in every quadrant
+            return multiply([nodes.TWO, call("atan", divide(first, nodes.add([_length(arguments), last])))])
+        case "ln" | "lg":
+            base = number(10) if function == "lg" else last if len(arguments) > 1 else base
+            logarithm = call("ln", first)
+            return logarithm if base is None or base.value == "e" else divide(logarithm, call("ln", base))
+    return call(function, *arguments)
+
+
+def _length(components: tuple[Node, ...]) -> Node:
+    return power(nodes.add([power(component, nodes.TWO) for component in components]), nodes.HALF)
 
 
 def _arguments(parser: "Parser", function: str) -> tuple[Node, ...]:

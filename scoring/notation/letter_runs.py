@@ -6,17 +6,38 @@ from scoring.notation import prose, vocabulary
 from scoring.notation.tokens import TOUCHING, Token
 
 _FUNCTIONS = (vocabulary.FUNCTIONS.keys() - vocabulary.COMMAND_ONLY_FUNCTIONS) | {"sqrt"}
-_RESPELLED = {"inf": "infty", "infinity": "infty", "Pi": "pi", "PI": "pi", "eps": "epsilon"}
+_RESPELLED = {
+    "inf": "infty",
+    "infinity": "infty",
+    "Pi": "pi",
+    "PI": "pi",
+    "eps": "epsilon",
+    "lamda": "lambda",
+}
 _NAMES = _FUNCTIONS | vocabulary.TYPED_LETTERS | _RESPELLED.keys()
 # Two-letter names such as `mu` and `nu` are read only on their own, except for pi.
 _EMBEDDED = {
     name for name in _NAMES - vocabulary.BRACKETED_FUNCTIONS - _RESPELLED.keys() if len(name) > 2
 } | {"pi"}
-_NAME_OR_LETTER = re.compile("|".join([*sorted(_EMBEDDED, key=lambda name: (-len(name), name)), "."]))
+_NAME_OR_LETTER = re.compile(
+    "|".join([*sorted(_EMBEDDED, key=lambda name: (-len(name), name)), "(?<=[A-Z])ln", "."])
+)
+_NUMBERS = {
+    "zero": "0",
+    "零": "0",
+    "one": "1",
+    "two": "2",
+    "three": "3",
+    "four": "4",
+    "five": "5",
+    "six": "6",
+}
+_INFINITE = ("infinite", "无穷大")
 _OPERATORS = vocabulary.words("+ - pm * / ^ _")
 
 
 def settle_words(tokens: list[Token], declared: frozenset[str]) -> list[Token]:
+    tokens = _with_spelled_value(tokens)
     kinds = [
         _classify(tokens, at, declared) if token.kind == "word" else token.kind
         for at, token in enumerate(tokens)
@@ -34,6 +55,22 @@ def settle_words(tokens: list[Token], declared: frozenset[str]) -> list[Token]:
     return settled
 
 
+def _with_spelled_value(tokens: list[Token]) -> list[Token]:
+    """Reads the "zero" of "the force is zero", but not that of "at zero temperature"."""
+    at = len(tokens) - 1
+    while at >= 0 and tokens[at].kind in (".", "quad"):
+        at -= 1
+    word = tokens[at].text.lower() if at >= 0 else ""
+    if word not in _NUMBERS and word not in _INFINITE:
+        return tokens
+    if at and tokens[at - 1].kind not in ("relation", "quad") and tokens[at - 1].text not in prose.COPULAS:
+        return tokens
+    if at > 1 and not all(token.kind in ("word", "letter", "prose", "quad") for token in tokens[: at - 1]):
+        return tokens
+    kind, text = ("number", _NUMBERS[word]) if word in _NUMBERS else vocabulary.MEANINGS["∞"]
+    return [*tokens[:at], tokens[at]._replace(kind=kind, text=text), *tokens[at + 1 :]]
+
+
 def _classify(tokens: list[Token], at: int, declared: frozenset[str]) -> str:
     token = tokens[at]
     letters = token.text
@@ -42,12 +79,14 @@ def _classify(tokens: list[Token], at: int, declared: frozenset[str]) -> str:
         return "letter"
     if not letters.isascii() or not letters.isalpha():
         return "unknown"
+    if letters == "atan" and [later.text for later in tokens[at + 1 : at + 3]] == ["2", "("]:
+        return "name"
     if letters in vocabulary.BRACKETED_FUNCTIONS:
         return "name" if following.text == "(" else "prose" if token.upright else "product"
-    if letters in _NAMES or (
-        letters.istitle() and letters.lower() in _FUNCTIONS and following.kind == "open"
-    ):
+    if letters in _NAMES or (following.kind == "open" and _is_function_in_capitals(token)):
         return "name"
+    if at and tokens[at - 1].kind == "unit" and token.gap and prose.joins_prose(letters) and len(letters) > 1:
+        return "prose"  # as in "5 m/s at 30°"
     if not prose.is_word(letters, upright=token.upright):
         return "product"
     if token.upright or letters.lower() in prose.KNOWN:
@@ -56,6 +95,15 @@ def _classify(tokens: list[Token], at: int, declared: frozenset[str]) -> str:
     is_label = at == 0 and following.kind in ("relation", ":")
     is_in_sentence = any(_is_wordlike(tokens[near]) for near in (at - 1, at + 1) if 0 <= near < len(tokens))
     return "prose" if (is_label or is_in_sentence) and not _holds_names(letters) else "product"
+
+
+def _is_function_in_capitals(word: Token) -> bool:
+    """`SQRT`, `ArcTan` and `Sin` are functions, but `Acos` has an amplitude."""
+    if word.text in ("Re", "Im"):
+        return word.upright
+    return word.text.lower() in _FUNCTIONS and not (
+        word.text[0] == "A" and word.text[1:] in vocabulary.INVERTIBLE
+    )
 
 
 def _is_wordlike(token: Token) -> bool:

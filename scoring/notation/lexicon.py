@@ -7,12 +7,12 @@ from scoring.notation import prose, vocabulary
 from scoring.notation.letter_runs import settle_words
 from scoring.notation.spelling import spell
 from scoring.notation.tokens import TOUCHING, Token, tokenize
-from scoring.notation.unit_phrases import UnitFinder, UnitStyle
+from scoring.notation.unit_phrases import SIGNS_OF_UNITS, UnitFinder, UnitStyle
 
 _SUBSCRIPT_WORDS = vocabulary.words(
     "max min eff tot net in out avg ave rms esc ext int eq rel cm crit th obs sat abs rot kin pot sun air gas"
 )
-_MAY_START_UNIT = vocabulary.words("word prose degree ^ accent frac { open / letter function")
+_MAY_START_UNIT = vocabulary.words("word degree ^ accent frac { open / letter function")
 _LONGEST_BRACKETED_NAME = 60
 
 
@@ -27,11 +27,11 @@ def lex(text: str, unit_style: UnitStyle = "upright", declared: frozenset[str] =
     if "rangle" in kinds:
         tokens = _name_brackets(tokens)
     units: dict[int, Node] = {}
-    has_unit_sign = unit_style == "typed" or "degree" in kinds or "prose" in kinds or r"\sec" in text
-    if "word" in kinds or has_unit_sign:
+    has_unit_sign = unit_style == "typed" or "degree" in kinds or r"\sec" in text
+    if "word" in kinds or "prose" in kinds or has_unit_sign:
         tokens = _mark_scripts(tokens)
         if has_unit_sign or any(
-            token.kind == "word" and (token.upright or token.text in "%Å") for token in tokens
+            token.kind == "word" and (token.upright or token.text in SIGNS_OF_UNITS) for token in tokens
         ):
             tokens = _mark_units(tokens, unit_style, units)
         tokens = settle_words(tokens, declared)
@@ -49,9 +49,18 @@ def _name_brackets(tokens: list[Token]) -> list[Token]:
         first = next((at for at in recent if named[at].kind == "langle"), None)
         if first is None:
             first = next((at for at in recent if named[at].text == "|"), None)
-        if first is not None:
+        if first is not None and _is_vector(named[first:]):
+            named[first] = named[first]._replace(kind="open", text="(")
+            named[-1] = token._replace(kind="close", text=")")
+        elif first is not None:
             named[first:] = [named[first]._replace(kind="letter", text=spell(named[first:]))]
     return named
+
+
+def _is_vector(bracket: list[Token]) -> bool:
+    """Whether these are components, as in ⟨3, 4⟩."""
+    kinds = {token.kind for token in bracket}
+    return {"langle", ","} <= kinds and "_" not in kinds and all(token.text != "|" for token in bracket)
 
 
 def _mark_scripts(tokens: list[Token]) -> list[Token]:

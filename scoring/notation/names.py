@@ -12,6 +12,7 @@ from scoring.notation.vocabulary import GLYPH_VARIANTS
 NAME_STARTS = ("letter", "accent", "bold")
 _DIFFERENCES = (r"\Delta", r"\delta")
 _VARIANT = re.compile("|".join(re.escape(variant) + "(?![a-z]) ?" for variant in GLYPH_VARIANTS))
+_SIGNS_AS_SUBSCRIPTS = (r"\odot", r"\perp", r"\parallel")  # typed, as in M☉
 _MARKS = ("'", "*", "mark", "degree", "label")
 
 
@@ -69,6 +70,8 @@ def read_name(cursor: Cursor) -> Name:
             and token.text != r"\pi"
         ):
             name = Name(token.text, subscript=cursor.take().text)  # typed, as in m1
+        elif digits.kind == "label" and digits.gap == TOUCHING and digits.text in _SIGNS_AS_SUBSCRIPTS:
+            name = Name(token.text, subscript=cursor.take().text)
     while cursor.token.kind in ("_", "'", "^", "degree") and (decorated := read_decoration(cursor, name)):
         name = decorated
     return name

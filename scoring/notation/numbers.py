@@ -10,7 +10,7 @@ from scoring.nodes import Node, divide, multiply, number, power
 
 _IN_SCRIPT = r"(?<=_)[0-9]+|(?<=\^)[0-9]+(?:\.[0-9]+)?"
 _RECURRING = r"([0-9]+)\.([0-9]*)\\(?:overline|bar|dot)\{([0-9]+)\}"
-_GROUPED = r"[1-9][0-9]{0,2}(?:(?:,|\{,\}|\\,|,\\!|\\ |[\u2009\u202f])[0-9]{3})+(?![0-9])(?:\.[0-9]+)?"
+_GROUPED = r"[1-9][0-9]{0,2}(?:(?:,|\{,\}|\\,|,\\!|\\ |[ \u00a0\u2009\u202f])[0-9]{3})+(?![0-9])(?:\.[0-9]+)?"
 _PLAIN = r"[0-9]+(?:(?:\.|\{[,.]\})[0-9]+(?:\\,[0-9]{3})*)?|\.[0-9]+"
 # In `2E-1` and `3e-2x` the letter is likelier a symbol than a power of ten.
 _COEFFICIENT = r"[2-9](?=[eE][-+](?:1(?![0-9])|[0-9][A-Za-z\\]))"

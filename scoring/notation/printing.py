@@ -19,7 +19,7 @@ _CONSTANTS = {
 }
 _OPERATORS = {"≤": r"\le", "≥": r"\ge", "≪": r"\ll", "≫": r"\gg", "≠": r"\ne"}
 _FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor ", r"\rfloor"), "ceil": (r"\lceil ", r"\rceil")}
-_BUILT_IN = (INVERTIBLE - {"sech", "csch"}) | {"ln", "max", "min", "arcsin", "arccos", "arctan"}
+_BUILT_IN = (INVERTIBLE - {"sech", "csch"}) | {"ln", "max", "min", "arcsin", "arccos", "arctan", "zeta"}
 _UNIT_GLYPHS = str.maketrans({"μ": r"\mu ", "Ω": r"\Omega ", "°": r"{}^\circ ", "%": r"\%", "_": r"\ "})
 HIGHLIGHT = "#d9480f"
 _MARKED_MINUS = rf"\mathbin{{\color{{{HIGHLIGHT}}}{{-}}}}"

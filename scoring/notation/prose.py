@@ -9,11 +9,13 @@ ALTERNATIVE = words(
     "could might probably actually rather instead 或 还是 可能"
 )
 # These change the value, so a remark that holds one cannot be set aside.
-NEGATING = words("not never wrong incorrect 不")
+NEGATING = words("not never wrong incorrect cannot impossible 不")
 OPERATIVE = NEGATING | words(
     "times plus minus over divided multiplied squared cubed root half twice double triple third quarter "
     "reciprocal inverse than least most more less greater hundred thousand million "
-    "billion trillion proportional 倍 万 亿 一半"
+    "billion trillion proportional doubled halved tripled quadrupled factorial dozen lakh crore "
+    "hundreds thousands millions billions halves thirds quarters fifths sixths eighths tenths hundredths "
+    "thousandths 倍 百 千 万 亿 一半 平方 立方 次方 倒数 分之 以上 以下 至少 至多"
 )
 DEFINING = words("where with here and defining letting 其中")
 CONDITIONAL = words("for if when at provided assuming given while valid unless 当 若 时")
@@ -25,7 +27,9 @@ CONCLUDING = words("so thus therefore hence then 所以 因此")
 COPULAS = words("is are be equals was becomes 为 是 等于")
 # A phrase that ends in one of these introduces the answer.
 INTRODUCING = (
-    COPULAS | CONCLUDING | words("answer about approximately approx roughly around of by gives get 答案 约")
+    COPULAS
+    | CONCLUDING
+    | words("ans answer about approximately approx roughly around of by gives get 答案 答 约")
 )
 PREPOSITIONS = words("along to toward towards in into from of on about at for with as by around 沿")
 FILLER = PREPOSITIONS - {"to", "toward", "towards", "into", "from", "in"} | words(
@@ -37,10 +41,12 @@ _SHORT = words(
 )
 _WEAK = words("a is at as in of to on by be")
 _TYPED = words(
-    "or and if for the not when with where then from than times plus minus over left right down half"
+    "or and if for the not when with where then from than times plus minus over left right down half "
+    "ans const"
 )
 _PRONOUNCEABLE = re.compile(r"[A-Za-z][a-z]*[aeiouy][a-z]*|[AEIOU][a-z]+")
 _CLUSTER = re.compile(r"^(?!s|[cpt]h)[^aeiouy]{3}|[^aeiouy]{5}|^m[^aeiouy]")
+_HARMLESS_DENIAL = re.compile(r"\bdo(?:es)? not\b|\bnot dependent\b")
 _TEXT_COMMAND = re.compile(r"\\(?:text[a-z]*|mathrm|mbox)\s*\{([^{}]*)\}")
 _LAYOUT = re.compile(
     r"\\(?:q?quad|[Bb]igg?[lr]?|left|right|displaystyle)(?![a-z])|\\[][(),;:! \\]|[$&\x00]|\\text\{$"
@@ -59,6 +65,8 @@ SYNONYMS = {
     "anticlockwise": "counterclockwise",
     "constant": "const",
     "Const": "const",
+    "常数": "const",
+    "常量": "const",
     "attraction": "attractive",
     "repulsion": "repulsive",
     "向上": "up",
@@ -100,6 +108,7 @@ KNOWN = frozenset().union(
     FILLER,
     _TYPED,
     SYNONYMS,
+    words("无穷大 水平 不随 不变 不计"),  # so that they are not split into words that change the value
     *OPPOSITES,
 )
 _CHINESE_WORDS = sorted((word for word in KNOWN if not word.isascii()), key=lambda word: (-len(word), word))
@@ -125,7 +134,7 @@ def joins_prose(letters: str) -> bool:
 
 def changes_value(spoken: list[str], *, is_aside: bool) -> bool:
     """Whether words after a formula alter or deny it. An aside like "(half the weight)" only describes."""
-    said = {word for before, word in zip(["", *spoken], spoken, strict=False) if before not in ("does", "do")}
+    said = set(_HARMLESS_DENIAL.sub("", " ".join(spoken)).split())
     return not said.isdisjoint(NEGATING if is_aside else OPERATIVE)
 
 

@@ -42,8 +42,7 @@ class Statement(NamedTuple):
         return self.left is not None and not self.has_target
 
 
-def read_statement(clause: Clause, context: Context, aside: list[tuple[int, int]]) -> Statement:
-    """Adds to `aside` the span of each part that does not count."""
+def read_statement(clause: Clause, context: Context) -> Statement:
     formula = clause.formula
     if not clause.relations:
         return Statement(parse_expression(formula, context))
@@ -58,13 +57,13 @@ def read_statement(clause: Clause, context: Context, aside: list[tuple[int, int]
         (at for at, operator in enumerate(operators) if operator not in EQUALITIES), len(operators)
     )
     if equalities == len(operators):
-        return _chain(members, operators, context, aside)
+        return _chain(members, operators, context)
     if equalities and (not members[0] or read_target(members[0], context)):  # F = mg > 0
-        aside.append((signs[equalities].start, _end(formula)))
-        return _chain(members[: equalities + 1], operators[:equalities], context, aside)
+        context.aside.append((signs[equalities].start, _end(formula)))
+        return _chain(members[: equalities + 1], operators[:equalities], context)
     if operators[0] == "∝":
-        return _chain(members, ["="] * len(operators), context, aside)._replace(proportional=True)
-    return Statement(Node("all", None, _inequalities(members, signs, context, aside)))
+        return _chain(members, ["="] * len(operators), context)._replace(proportional=True)
+    return Statement(Node("all", None, _inequalities(members, signs, context)))
 
 
 def _end(tokens: list[Token]) -> int:
@@ -75,15 +74,13 @@ def _last_exact(operators: list[str]) -> int:
     return next((at for at, operator in enumerate(operators) if operator != "="), len(operators))
 
 
-def _chain(
-    members: list[list[Token]], operators: list[str], context: Context, aside: list[tuple[int, int]]
-) -> Statement:
+def _chain(members: list[list[Token]], operators: list[str], context: Context) -> Statement:
     exact, last = _last_exact(operators), len(operators)
     chosen = exact or last
     right = parse_expression(members[chosen], context)
     final = None
     if chosen < last:
-        aside.append((members[chosen + 1][0].start, _end(members[last])))
+        context.aside.append((members[chosen + 1][0].start, _end(members[last])))
         final = _if_readable(members[last], context)
     if operators[-1] == "≈" and _is_range(*members[-2:]):
         raise SeveralAnswers(_("There are several parts"), members[-1][0].start)
@@ -94,7 +91,7 @@ def _chain(
         return Statement(right, target, right, has_target=True, final=final)
     left = parse_expression(members[0], context)
     if not exact and not symbols_in(right):  # a closed form, then its decimal
-        aside.append((members[1][0].start, _end(members[last])))
+        context.aside.append((members[1][0].start, _end(members[last])))
         return Statement(left, final=right)
     if not symbols_in(left) and not symbols_in(right):
         return Statement(right, final=final)
@@ -116,16 +113,14 @@ def _if_readable(tokens: list[Token], context: Context) -> Node | None:
         return None
 
 
-def _inequalities(
-    members: list[list[Token]], signs: list[Token], context: Context, aside: list[tuple[int, int]]
-) -> tuple[Node, ...]:
+def _inequalities(members: list[list[Token]], signs: list[Token], context: Context) -> tuple[Node, ...]:
     """Equalities within the chain collapse first, so `v > v_c = X` is `v > X`."""
     cuts = [at for at, sign in enumerate(signs) if sign.text not in EQUALITIES]
     sides = []
     for first, last in pairwise([-1, *cuts, len(signs)]):
         run = members[first + 1 : last + 1]
         if len(run) > 1:
-            sides.append(_chain(run, [sign.text for sign in signs[first + 1 : last]], context, aside).value)
+            sides.append(_chain(run, [sign.text for sign in signs[first + 1 : last]], context).value)
         elif not run[0]:
             sides.append(UNNAMED)
         else:

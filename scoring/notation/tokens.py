@@ -4,7 +4,8 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from scoring.notation import prose, vocabulary
+from scoring.notation import macros, prose, vocabulary
+from scoring.notation.chinese_units import leading_unit
 from scoring.notation.numbers import NUMBER
 from scoring.notation.repairs import repaired
 from scoring.notation.vocabulary import MEANINGS
@@ -20,7 +21,7 @@ class Token(NamedTuple):
     upright: bool = False
 
 
-_RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿ", "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₒₓₕₖₗₘₙₚₛₜᵢᵣⱼ"
+_RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿᐟᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐᵒᵖʳˢᵗᵘᵛʷˣʸᶻᵝᵞᵟᶿ", "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₒₓₕₖₗₘₙₚₛₜᵢᵣⱼ"
 _PIECE = re.compile(
     r"((?:[\s\x00\u200b-\u200d\u2061-\u2063\ufeff`]|(?<![0-9])%\r?\n)*+)"
     rf"(?:(\\[A-Za-z]+|\+/-|[{{}}_^()+]|\\.|\$\$?|<=|>=|!=|==|=>|->|:=|~=|<<|>>|\*\*|\.\.\.)|([A-Za-z]+)|({NUMBER})"
@@ -85,7 +86,11 @@ class _Scanner:
             elif digits:
                 self.emit("number", digits, start)
             elif (meaning := MEANINGS.get(sign or other)) is None:
-                self.unlisted(sign or other, start)
+                if macro := macros.expanded(sign, text, at):
+                    self.scan(macro[0], start)
+                    at = macro[1]
+                else:
+                    self.unlisted(sign or other, start)
             elif meaning[0] in _STEERING:
                 at = self.steer(*meaning, text, start, at)
             else:
@@ -108,20 +113,30 @@ class _Scanner:
         plain = unicodedata.normalize("NFKC", piece)
         parts = unicodedata.normalize("NFD", piece)
         if piece[0] in _RAISED or piece[0] in _LOWERED:
-            self.scan(("^{%s}" if piece[0] in _RAISED else "_{%s}") % plain, start)
+            self.scan(("^{%s}" if piece[0] in _RAISED else "_{%s}") % plain.replace("ᐟ", "/"), start)
         elif "\u4e00" <= piece[0] <= "\u9fff":
-            for word in prose.CHINESE.findall(piece):
-                self.emit("prose", word, start)
+            self.chinese(piece, start)
         elif piece in vocabulary.COMBINING_ACCENTS and self.tokens:
             self.accent_last_letter(vocabulary.COMBINING_ACCENTS[piece])
         elif len(parts) == 2 and parts[1] in vocabulary.COMBINING_ACCENTS:
             self.scan(parts, start)
         elif "⁄" in plain:
-            self.scan(r"\frac{%s}{%s}" % tuple(plain.split("⁄", 1)), start)  # noqa: UP031
+            above, _, below = plain.partition("⁄")
+            fraction = rf"\frac{{{above}}}{{{below}}}"
+            self.scan(f"{{{fraction}}}" if self.is_argument(len(self.tokens)) else fraction, start)
         elif plain != piece:
             self.scan(rf"\vec {plain}" if "BOLD" in unicodedata.name(piece[0], "") else plain, start)
         else:
             self.emit("unknown", piece, start)
+
+    def chinese(self, characters: str, start: int) -> None:
+        if self.tokens and self.tokens[-1].kind in ("number", "}", "close", "/", "*"):
+            unit, characters = leading_unit(characters)
+            outer, self.font = self.font, "upright"
+            self.scan(unit, start)
+            self.font = outer
+        for word in prose.CHINESE.findall(characters):
+            self.emit("prose", word, start)
 
     def accent_last_letter(self, accent: str) -> None:
         last = self.tokens.pop()

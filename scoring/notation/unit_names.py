@@ -35,29 +35,31 @@ _PLAIN = {
     "ft": "foot", "feet": "foot", "inch": "inch", "inches": "inch", "mile": "mile", "mph": "mph",
     "lb": "pound", "psi": "psi", "hp": "horsepower", "tonne": "tonne", "week": "week", "micron": "micrometer",
     "arcsec": "arcsecond", "arcmin": "arcminute", "Gs": "gauss", "metre": "meter", "litre": "liter",
-    "electronvolt": "electron_volt",
+    "electronvolt": "electron_volt", "kph": "kph", "kmph": "kph",
 }  # fmt: skip
-_CHINESE = {
-    "米": "meter",
-    "秒": "second",
-    "牛": "newton",
-    "焦": "joule",
-    "瓦": "watt",
-    "伏": "volt",
-    "度": "degree",
-}
+# Spellings that are wrong, but leave no doubt.
+_INFORMAL = {
+    "Kg": "kg", "KG": "kg", "kgs": "kg", "Km": "km", "KM": "km", "KW": "kW", "kw": "kW", "KJ": "kJ",
+    "kj": "kJ", "KN": "kN", "KV": "kV", "kv": "kV", "hz": "Hz", "HZ": "Hz", "KHz": "kHz", "khz": "kHz",
+    "KPa": "kPa", "kpa": "kPa", "Mpa": "MPa", "ev": "eV", "kev": "keV", "KeV": "keV", "Mev": "MeV",
+    "Gev": "GeV", "cc": "mL", "kwh": "kWh", "KWh": "kWh", "kohm": "kΩ", "Mohm": "MΩ", "mohm": "mΩ",
+    "μohm": "μΩ", "°K": "K",
+}  # fmt: skip
 _LONG = {name: name for name in (*_PREFIXABLE.values(), *_PLAIN.values())} | {
     spelling: name for spelling, name in _PLAIN.items() if len(spelling) > 3 and spelling.islower()
 }
 _RUN_TOGETHER = words("Nm Ns Js Am As Cm Vs Vm Tm Ωm Ωcm kgm kgms Wm Pas Jkg JK Jmol molK kgK gK Nms eVs Vcm")
 COHERENT = {*_SI.values(), "kilogram"}
+# After a number, these are no product of symbols in any font.
+UNMISTAKABLE = words("deg degree degrees rad radian radians percent")
+SIUNITX = rf"(?:\\(?:{'|'.join(_POWERS)}))?\\(?:{'|'.join(_LONG)}|kilogram|per|squared?|cubed|cubic)\b"
 
 
 @lru_cache(maxsize=4096)
 def unit_names(spelling: str) -> tuple[str, ...]:
     """pint's names for the units that a word spells; empty if it spells none."""
     if (
-        name := _by_symbol(spelling)
+        name := _by_symbol(_INFORMAL.get(spelling, spelling))
         or _by_name(spelling.lower())
         or _by_name(spelling.lower().removesuffix("s"))
     ):
@@ -70,7 +72,7 @@ def unit_names(spelling: str) -> tuple[str, ...]:
 
 
 def _by_symbol(spelling: str) -> str | None:
-    if name := _PREFIXABLE.get(spelling) or _PLAIN.get(spelling) or _CHINESE.get(spelling):
+    if name := _PREFIXABLE.get(spelling) or _PLAIN.get(spelling):
         return name
     prefix, rest = _PREFIXES.get(spelling[:1]), _PREFIXABLE.get(spelling[1:])
     if prefix in ("hecto", "peta") and spelling not in ("hPa", "PeV", "PW", "PJ"):

@@ -4,13 +4,16 @@ from typing import Literal, NamedTuple
 
 from scoring.nodes import Node, multiply, number, power, reciprocal
 from scoring.notation.tokens import SPACED, TOUCHING, Token
-from scoring.notation.unit_names import unit_names
+from scoring.notation.unit_names import UNMISTAKABLE, unit_names
 
 # Which letters may be a unit: upright ones, also italic ones as people type them, or only ° and %.
 UnitStyle = Literal["upright", "typed", "none"]
+SIGNS_OF_UNITS = UNMISTAKABLE | {"%", "Å"}
 _GREEK = {r"\mu": "μ", r"\Omega": "Ω"}
 _ENDS_VALUE = ("number", "}", "close", "letter", "'", "word", "label")
 _STARTS_VALUE = ("relation", "+", ",", ":", "quad")
+_POWER_BEFORE = {"square": 2, "sq": 2, "cubic": 3}
+_POWER_AFTER = {"squared": 2, "cubed": 3}
 _DEEPEST = 4
 
 
@@ -33,7 +36,7 @@ class UnitFinder:
             return None
         if self.tokens[before].kind == "word" and (self.tokens[before].upright or self.style == "typed"):
             return None
-        if self.tokens[at].kind == "function" and not self.ends_clause(self.raised([], at + 1).end):
+        if self.tokens[at].kind == "function" and not self.ends_clause(self.exponent(at + 1)[1]):
             return None
         numeric = self.follows_number(before)
         if self.style == "typed" and not numeric:
@@ -87,7 +90,7 @@ class UnitFinder:
         below = False
         while True:
             token = self.tokens[at]
-            dividing = token.kind == "/" or token.text == "per"
+            dividing = token.kind == "/" or token.text in ("per", "each", "every")
             joined = bool(factors) and (token.kind == "*" or (token.kind in ("-", ".") and self.touches(at)))
             factor = self.factor(at + (dividing or joined), depth)
             if factor is None:
@@ -103,10 +106,21 @@ class UnitFinder:
         token = self.tokens[at]
         if token.kind in ("{", "open", "frac") and depth < _DEEPEST:
             base = self.fraction(at + 1, depth) if token.kind == "frac" else self.group(at, depth)
-            return base and self.raised([base.unit], base.end)
-        spelling, end = self.spelling(at)
-        units = [Node("unit", name) for name in unit_names(spelling)] if spelling else []
-        return self.raised(units, end) if units else None
+            if base is None:
+                return None
+            exponent, end = self.exponent(base.end)
+            return Phrase(_raised(base.unit, exponent), end)
+        exponent = _POWER_BEFORE.get(token.text)
+        spelling, end = self.spelling(at + bool(exponent))
+        names = unit_names(spelling) if spelling else ()
+        if spelling == "ms" and self.exponent(end)[0] < 0 and self.tokens[at - 1].kind != "word":
+            names = ("meter", "second")  # a speed, and no rate per millisecond
+        if not names:
+            return None
+        *others, last = (Node("unit", name) for name in names)
+        if not exponent:
+            exponent, end = self.exponent(end)
+        return Phrase(multiply([*others, _raised(last, exponent)]), end)
 
     def group(self, at: int, depth: int) -> Phrase | None:
         if self.tokens[at].kind not in ("{", "open"):
@@ -129,7 +143,9 @@ class UnitFinder:
         for degree in (["^", "{", r"\circ", "}"], ["^", r"\circ"], [r"\circ"]):
             if texts[: len(degree)] == degree:
                 scale = self.tokens[at + len(degree)]
-                if scale.text in ("C", "F") and (scale.upright or self.ends_clause(at + len(degree) + 1)):
+                if scale.text in ("C", "F", "K") and (
+                    scale.upright or self.ends_clause(at + len(degree) + 1)
+                ):
                     return "°" + scale.text, at + len(degree) + 1
                 return "°", at + len(degree)
         if texts[0].lower() in ("degree", "degrees", "deg") and texts[1].lower() in ("c", "celsius"):
@@ -145,9 +161,9 @@ class UnitFinder:
         token = self.tokens[at]
         if token.kind == "function":
             return token.text in ("sec", "min")
-        if token.kind not in ("word", "letter", "prose") or self.tokens[at + 1].kind == "_":
+        if token.kind not in ("word", "letter") or self.tokens[at + 1].kind == "_":
             return False
-        if token.upright or self.style == "typed" or token.text in ("%", "Å") or token.kind == "prose":
+        if token.upright or self.style == "typed" or token.text in SIGNS_OF_UNITS:
             return True
         # These have no upright form in plain LaTeX, so the letters beside them decide.
         beside = self.tokens[at + 1 if token.text == r"\mu" else at - 1]
@@ -155,15 +171,29 @@ class UnitFinder:
             return beside.kind == "/" and self.tokens[at - 2].text.endswith("eV")
         return token.text in _GREEK and beside.upright and beside.kind == "word"
 
-    def raised(self, units: list[Node], at: int) -> Phrase:
-        """The last of the units takes the exponent that follows, if one does."""
-        texts = [token.text for token in self.tokens[at : at + 5]]
-        if texts[0] == "^":
-            braced = texts[1] in ("{", "(")
-            negative = texts[1 + braced] == "-"
-            digits = texts[1 + braced + negative]
-            end = at + 2 + braced + negative
-            if digits.isdecimal() and len(digits) < 3 and (not braced or self.tokens[end].text in ("}", ")")):
-                exponent = number(-int(digits) if negative else int(digits))
-                units, at = [*units[:-1], *(power(unit, exponent) for unit in units[-1:])], end + braced
-        return Phrase(multiply(units), at)
+    def exponent(self, at: int) -> tuple[int, int]:
+        """The exponent that follows a unit, or 1, and where it ends."""
+        first = self.tokens[at]
+        if first.text in _POWER_AFTER:
+            return _POWER_AFTER[first.text], at + 1
+        caret = first.kind == "^"
+        braced = caret and self.tokens[at + 1].text in ("{", "(")
+        negative = self.tokens[at + caret + braced].kind == "-"
+        end = at + caret + braced + negative + 1
+        digits = self.tokens[end - 1].text
+        if caret:
+            is_exponent = not braced or self.tokens[end].text in ("}", ")")
+        else:  # as in `m/s2` and `m s-1`, where the raising was lost
+            touches = all(token.gap == TOUCHING for token in self.tokens[at:end])
+            is_typed = (
+                self.tokens[at - 1].kind in ("word", "letter")
+                and first.upright == self.tokens[at - 1].upright
+            )
+            is_exponent = touches and is_typed and digits in ("1", "2", "3")
+        if not (is_exponent and digits.isdecimal() and len(digits) < 3):
+            return 1, at
+        return -int(digits) if negative else int(digits), end + braced
+
+
+def _raised(unit: Node, exponent: int) -> Node:
+    return unit if exponent == 1 else power(unit, number(exponent))

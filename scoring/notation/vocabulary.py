@@ -29,15 +29,21 @@ TYPED_LETTERS = GREEK | words("hbar varepsilon varphi vartheta")
 
 CIRCULAR = words("sin cos tan cot sec csc")
 INVERTIBLE = CIRCULAR | {name + "h" for name in CIRCULAR}
+_OF_PROGRAMS = words("pow hypot factorial binomial")
 FUNCTIONS = (
-    {name: name for name in INVERTIBLE | words("exp ln erf erfc max min abs floor ceil")}
+    {name: name for name in INVERTIBLE | words("exp ln erf erfc max min abs floor ceil sinc") | _OF_PROGRAMS}
     | {prefix + name: "a" + name for name in INVERTIBLE for prefix in ("arc", "a")}
     | {"ar" + name + "h": "a" + name + "h" for name in CIRCULAR}
     | {"log": "ln", "lg": "lg", "sgn": "sign", "sign": "sign", "cbrt": "cbrt"}
     | {"tg": "tan", "ctg": "cot", "arctg": "atan", "cosec": "csc", "cosech": "csch"}
+    | {"fabs": "abs", "power": "pow", "comb": "binomial"}
 )
 # Typed without a backslash or a bracket, these are likelier products or words: `asin x` is a sin x.
-BRACKETED_FUNCTIONS = words("max min abs floor ceil sign sgn erf erfc") | {"a" + name for name in INVERTIBLE}
+BRACKETED_FUNCTIONS = (
+    words("max min abs fabs floor ceil sign sgn erf erfc sinc power comb")
+    | _OF_PROGRAMS
+    | {"a" + name for name in INVERTIBLE}
+)
 COMMAND_ONLY_FUNCTIONS = words("lg tg ctg")
 
 RELATIONS = {
@@ -56,8 +62,8 @@ RELATIONS = {
 }
 
 _ACCENTS = {
-    "vec": "vec overrightarrow",
-    "hat": "hat widehat",
+    "vec": "vec overrightarrow va",
+    "hat": "hat widehat vu",
     "bar": "bar overline",
     "tilde": "tilde widetilde",
     "mathcal": "mathcal mathscr",
@@ -78,15 +84,15 @@ _SPELLINGS: dict[tuple[str, str], list[str]] = {
     ("pm", r"\pm"): ["±", "+/-", r"\pm"],
     ("pm", r"\mp"): ["∓", r"\mp"],
     ("*", "*"): ["*", "∗", r"\ast", r"\star"],
-    ("*", r"\cdot"): [*"·⋅∙•", *commands("cdot cdotp bullet centerdot")],
-    ("*", r"\times"): ["×", "⨯", r"\times"],
+    ("*", r"\cdot"): [*"·⋅∙•", *commands("cdot cdotp bullet centerdot vdot")],
+    ("*", r"\times"): [*"×⨯✕✖∧", *commands("times cross wedge")],
     ("/", "/"): ["/", "⁄", "∕", r"\slash"],
     ("/", r"\div"): ["÷", r"\div"],
     ("^", "^"): ["^", "**", "ˆ"],
     ("_", "_"): ["_", r"\_"],
     ("'", "'"): ["'", "′", "’", "ʹ", r"\prime"],
     ("mark", r"\dagger"): ["†", r"\dagger", r"\dag"],
-    ("degree", r"\circ"): [*"°∘º", *commands("circ degree textdegree")],
+    ("degree", r"\circ"): [*"°∘º˚", *commands("circ degree textdegree")],
     ("word", "%"): ["%", r"\%"],
     ("word", "Å"): ["Å", r"\AA", r"\angstrom"],
     ("open", "("): ["(", r"\lparen"],
@@ -106,6 +112,7 @@ _SPELLINGS: dict[tuple[str, str], list[str]] = {
     ("rangle", r"\rangle"): ["⟩", "〉", r"\rangle"],
     ("frac", r"\frac"): commands("frac dfrac tfrac cfrac nicefrac sfrac"),
     ("over", r"\over"): [r"\over"],
+    ("over", r"\choose"): [r"\choose"],
     ("binom", r"\binom"): commands("binom dbinom tbinom"),
     ("sqrt", r"\sqrt"): ["√", r"\sqrt", r"\surd"],
     ("function", "cbrt"): ["∛"],
@@ -123,6 +130,7 @@ _SPELLINGS: dict[tuple[str, str], list[str]] = {
     ("nabla", r"\nabla"): ["∇", r"\nabla"],
     ("letter", r"\hbar"): ["ℏ", "ħ", r"\hbar", r"\hslash"],
     ("letter", r"\ell"): ["ℓ"],
+    ("letter", r"\mu"): [r"\textmu"],
     ("letter", r"\Delta"): ["∆", "△", r"\triangle"],
     ("letter", r"\varepsilon"): ["ε", "ɛ"],
     ("letter", r"\epsilon"): ["ϵ"],
@@ -140,8 +148,9 @@ _SPELLINGS: dict[tuple[str, str], list[str]] = {
     ("prose", "down"): ["↓", r"\downarrow"],
     ("prose", "for"): ["∀", r"\forall"],
     ("prose", "or"): [r"\lor", r"\vee"],
-    ("prose", "and"): [r"\land", r"\wedge", r"\&"],
+    ("prose", "and"): [r"\land", r"\&"],
     ("ellipsis", r"\dots"): ["…", "⋯", "...", *commands("dots ldots cdots")],
+    (":", ":"): ["∶", r"\colon"],
     (",", ","): [",", "、"],
     (".", "."): [".", "。"],
     ("newline", r"\\"): [r"\\", r"\newline", r"\cr"],
@@ -150,7 +159,7 @@ _SPELLINGS: dict[tuple[str, str], list[str]] = {
     ("iff", r"\iff"): [*"⇔⟺", *commands("iff Leftrightarrow Longleftrightarrow")],
     # The kinds below steer the tokenizer and never reach the parser.
     ("space", ""): [
-        *"~",
+        *"~“”✓✔✅",
         *commands(", ; : > thinspace medspace thickspace enspace enskip space"),
         "\\ ",
         "\\\n",
@@ -167,8 +176,8 @@ _SPELLINGS: dict[tuple[str, str], list[str]] = {
         "text textrm textup textnormal textbf textsf texttt mathrm mathsf mathtt mathup mbox hbox si unit"
     ),
     ("font", "operator"): [r"\operatorname"],
-    ("font", "bold"): commands("mathbf boldsymbol bm pmb"),
-    ("font", "box"): commands("boxed fbox"),
+    ("font", "bold"): commands("mathbf boldsymbol bm pmb vb"),
+    ("font", "box"): commands("boxed fbox framebox"),
     ("font", "annotated"): commands("underbrace overbrace"),
     ("font", "quantity"): commands("num SI qty"),
     ("switch", "upright"): [r"\rm"],

@@ -136,3 +136,13 @@ def test_a_text(answer, expected):
 def test_an_unknown_answer_type_is_an_error():
     with pytest.raises(ValueError, match="answer_type"):
         score(Key("a", "essay"), "a")
+
+
+@pytest.mark.parametrize("answer", ["B is correct", "I choose B", "故选B", "B项", "B, not A", "B，5 m/s"])
+def test_a_choice_among_words(answer):
+    assert score(Key("B", "choice"), answer).verdict == "correct"
+
+
+@pytest.mark.parametrize("answer", ["B. No wait, C", "B: wrong; C: right", "B. 5 m/s, C. 6 m/s"])
+def test_a_second_option_after_a_choice_is_refused(answer):
+    assert score(Key("B", "choice"), answer).verdict == "unreadable"

@@ -1,0 +1,52 @@
+"""Plain typing leaves out brackets and underscores. This gives the other thing that it may have meant.
+
+The second spelling is tried only after the first reading has differed. It is kept to cases in which the two
+readings have other dimensions or other symbols, so that a wrong answer is not one reading of a right one.
+"""
+
+import re
+
+from scoring.notation.names import fold_variants
+from scoring.notation.vocabulary import MEANINGS
+
+_LETTER = r"(?![πΠ]|\\?pi)(?:\\[A-Za-z]++|[^\W\d_²³])"
+_SYMBOL = rf"{_LETTER}(?:_\w|_\{{\w+\}}|[0-9₀-₉])?"
+_REGROUPINGS = [
+    (rf"(?<![\w^_./}})])((?:√|\\sqrt)?[0-9]+/[0-9]+)(?=(?:{_SYMBOL} ?){{2}})", r"(\1)"),  # 1/2mv^2
+    (r"(?<![\w^_./})])4/3(?=π|\\?pi)", "(4/3)"),
+    (r"(/\([^()+-]+\))(?=\([^()]*[-+−])", r"\1*"),  # h/(mc)(1 - cos θ)
+    (rf"(ln|arctan|arcsin|arccos) ?({_SYMBOL}/{_SYMBOL})(?![\w^])", r"\1(\2)"),  # ln V2/V1
+    (rf"e\^(-{_SYMBOL}/(?:{_SYMBOL})+)", r"e^(\1)"),  # e^-t/RC
+    (rf"√([0-9]*(?:{_SYMBOL}){{2,}})$", r"√(\1)"),  # √2gh
+]
+_SUBSCRIPTED = re.compile(r"(\\[A-Za-z]+|[A-Za-z])_\{([A-Za-z0-9]+)\}")
+_GLYPHS = {
+    text: glyph for glyph, (kind, text) in MEANINGS.items() if kind == "letter" and "α" <= glyph <= "ω"
+}
+
+
+def second_spelling(text: str, known: frozenset[str]) -> str:
+    """`known` holds the names of the reference."""
+    for pattern, grouped in _REGROUPINGS if "/" in text or "√" in text else ():
+        text = re.sub(pattern, grouped, text)
+    if "a" in known:
+        text = re.sub(r"(?<![\\{A-Za-z])a(?=(?:sin|cos|tan)h?\()", "a ", text)
+    if "t" not in known:
+        text = re.sub(rf"({_SYMBOL}|(?:dot|vec)\{{{_SYMBOL}\}})\(t\)", r"\1 ", text)  # the charge q(t)
+    is_typed = re.search("[*/]", text) and not re.search(r"[\\{]", text)
+    return _with_subscripts(text, known) if is_typed else text
+
+
+def _with_subscripts(text: str, known: frozenset[str]) -> str:
+    """Reads `v_0x` as one name, and `Tc` too in a formula that is typed with no underscore at all."""
+    joint = "_" if "_" in text else ""
+    spellings = {}
+    for name in sorted(known):
+        if (parts := _SUBSCRIPTED.fullmatch(name)) and known.isdisjoint([parts[2].lstrip("0123456789")]):
+            letter, subscript = parts.groups()
+            for typed in (fold_variants(letter).strip("\\ "), _GLYPHS.get(letter, letter)):
+                spellings[typed + joint + subscript] = name + " "
+    if not spellings:
+        return text
+    longest_first = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
+    return re.sub(f"(?:{longest_first})(?![0-9])", lambda typed: spellings[typed[0]], text)
