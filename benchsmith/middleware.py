@@ -24,8 +24,7 @@ class RequestLimitMiddleware(MiddlewareMixin):
     """Refuses an oversized request by its declared length, before any of it is read."""
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
-        has_credentials = "Authorization" in request.headers or "_auth_user_id" in request.session
-        is_upload = request.content_type == "multipart/form-data" and has_credentials
+        is_upload = request.content_type == "multipart/form-data" and _has_credentials(request)
         limit = settings.MAX_UPLOAD_BYTES if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         length = request.headers.get("Content-Length", "")
         if length.isdecimal() and int(length) > limit:
@@ -34,3 +33,9 @@ class RequestLimitMiddleware(MiddlewareMixin):
             }
             return JsonResponse({"detail": detail}, status=413)
         return None
+
+
+def _has_credentials(request: HttpRequest) -> bool:
+    # The API checks a token before it reads the body. A page's CSRF check reads the body first.
+    has_token = "Authorization" in request.headers and request.path.startswith("/api/v1/")
+    return has_token or "_auth_user_id" in request.session

@@ -10,3 +10,4 @@ application = get_wsgi_application()
 get_resolver().check()
 # What is loaded by now stays for good. Searching it for garbage would pause every request in this process.
 gc.freeze()
+gc.set_threshold(10_000)

@@ -1,32 +1,63 @@
-"""The queries of a save. The ORM takes several times as long to build them as the database to run them."""
+"""The queries of a taker's requests. The ORM takes several times as long to build one as to run it."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from django.db import connection
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.utils import timezone
 
 from accounts.models import User
 from humanbaseline.models import Exam, Sheet, Sitting
 
-_LOADED: dict[str, type[Model]] = {"": Sitting, "exam__": Exam, "user__": User}
+
+class BuiltOnce:
+    """A `values_list` query whose only parameter is a primary key."""
+
+    def __init__(self, build: Callable[[int], QuerySet[Any, Any]]) -> None:
+        self._build = build
+
+    def __call__(self, pk: int) -> list[Any]:
+        compiler, sql, converters = self._compiled
+        with connection.cursor() as cursor:
+            cursor.execute(sql, [pk])
+            return list(compiler.apply_converters(cursor.fetchall(), converters))
+
+    @cached_property
+    def _compiled(self) -> tuple[Any, str, Any]:
+        compiler: Any = self._build(1).query.get_compiler(connection.alias)
+        sql = compiler.as_sql()[0]
+        return compiler, sql, compiler.get_converters([expression for expression, *_ in compiler.select])
+
+
+def _columns_but(model: type[Model], *deferred: str) -> list[str]:
+    return [field.attname for field in model._meta.concrete_fields if field.name not in deferred]
+
+
+_LOADED: dict[type[Model], tuple[str, list[str]]] = {
+    Sitting: ("", _columns_but(Sitting)),
+    # A pool can list thousands of problems.
+    Exam: ("exam__", _columns_but(Exam, "domains", "difficulties", "problem_ids")),
+    User: ("user__", _columns_but(User, "password", "last_login", "joined_at")),
+}
+_sitting_rows = BuiltOnce(
+    lambda pk: Sitting.objects.filter(pk=pk).values_list(
+        *(prefix + column for prefix, columns in _LOADED.values() for column in columns)
+    )
+)
+sheet_numbers = BuiltOnce(lambda pk: Sheet.objects.filter(sitting=pk).values_list("position", "number"))
 
 
 def load_sitting(pk: int) -> Sitting | None:
     """As `Sitting.objects.select_related("exam", "user").filter(pk=pk).first()`."""
-    if pk >= 2**63:
-        return None
-    compiler, sql, converters = _compiled_load()
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [pk])
-        rows = list(compiler.apply_converters(cursor.fetchall(), converters))
+    rows = _sitting_rows(pk) if pk < 2**63 else []
     if not rows:
         return None
     values = iter(rows[0])
     loaded: list[Any] = [
-        model.from_db(connection.alias, _columns(model), [next(values) for _ in _columns(model)])
-        for model in _LOADED.values()
+        model.from_db(connection.alias, columns, [next(values) for _ in columns])
+        for model, (_prefix, columns) in _LOADED.items()
     ]
     sitting, sitting.exam, sitting.user = loaded
     return sitting
@@ -45,23 +76,3 @@ def write_if_newer(*, sitting: int, position: int, number: int, text: str, worki
             [*values, number, sitting, position, number],
         )
         return cursor.rowcount > 0
-
-
-def sheet_numbers(sitting: int) -> list[tuple[int, int]]:
-    """Each sheet's position, and the number of the save that it holds."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT position, number FROM humanbaseline_sheet WHERE sitting_id = %s", [sitting])
-        return cursor.fetchall()
-
-
-@cache
-def _columns(model: type[Model]) -> list[str]:
-    return [field.attname for field in model._meta.concrete_fields]
-
-
-@cache
-def _compiled_load() -> tuple[Any, str, Any]:
-    columns = [prefix + column for prefix, model in _LOADED.items() for column in _columns(model)]
-    compiler: Any = Sitting.objects.filter(pk=1).values_list(*columns).query.get_compiler(connection.alias)
-    sql = compiler.as_sql()[0]
-    return compiler, sql, compiler.get_converters([expression for expression, *_ in compiler.select])

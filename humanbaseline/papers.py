@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 from string import ascii_uppercase
+from typing import Any
 
 from django.db.models import QuerySet
 from django.utils.safestring import SafeString
 
 from curation.content import Content, image_digests
+from humanbaseline.hot_queries import BuiltOnce
 from humanbaseline.models import Sheet, Sitting
 from plumbing.markup import render_markdown
 
@@ -41,15 +43,25 @@ class Notice:
 
 def paper_of(sitting: Sitting) -> list[PaperSheet]:
     """Empty until the sitting has started."""
-    return [] if sitting.started_at is None else papers_of(sitting.sheets.all())[sitting.pk]
+    return [] if sitting.started_at is None else _papers(_rows_of_sitting(sitting.pk))[sitting.pk]
 
 
 def papers_of(sheets: QuerySet[Sheet]) -> defaultdict[int, list[PaperSheet]]:
     """By sitting, whether or not it has started."""
-    rows = sheets.order_by("sitting", "position").values_list(
+    return _papers(_rows(sheets))
+
+
+def _rows(sheets: QuerySet[Sheet]) -> QuerySet[Sheet, Any]:
+    return sheets.order_by("sitting", "position").values_list(
         "sitting", "position", "exam_problem__revision__statement", "exam_problem__revision__choices",
         "exam_problem__revision__answer_type", "exam_problem__void_reason", "text", "working", "number",
     )  # fmt: skip
+
+
+_rows_of_sitting = BuiltOnce(lambda pk: _rows(Sheet.objects.filter(sitting=pk)))
+
+
+def _papers(rows: Iterable[Any]) -> defaultdict[int, list[PaperSheet]]:
     papers = defaultdict(list)
     for sitting, position, statement, choices, answer_type, void_reason, text, working, number in rows:
         question = Content(statement=statement, choices=tuple(choices)).question
