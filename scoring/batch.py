@@ -6,9 +6,9 @@ from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import ExitStack
-from itertools import islice
 from typing import Any, NamedTuple
 
+from plumbing.batches import batched
 from scoring.grading import score
 from scoring.records import Key
 
@@ -34,16 +34,16 @@ def grade_all(pairs: Iterable[Pair], *, eed: bool, jobs: int) -> Iterator[Grade]
     """A pair that came before is not scored again."""
     # Verdicts are so quick that only large batches outweigh the cost of sending them to a worker.
     size = 4 if eed else 100
+    most_waiting = 0 if jobs == 1 else jobs * (64 if eed else 4)  # enough that one slow batch idles no worker
     known: OrderedDict[bytes, list[Grade]] = OrderedDict()
     waiting: deque[_Batch] = deque()
-    stream = iter(pairs)
     with ExitStack() as stack:
         pool = stack.enter_context(_pool(jobs)) if jobs > 1 else None
         if pool:
             stack.callback(pool.shutdown, cancel_futures=True)
-        while chunk := list(islice(stream, size)):
+        for chunk in batched(pairs, size):
             waiting.append(_Batch(chunk, known, pool, eed))
-            if len(waiting) > (64 * jobs if pool and eed else 4 * jobs if pool else 0):
+            if len(waiting) > most_waiting:
                 yield from waiting.popleft().grades()
         while waiting:
             yield from waiting.popleft().grades()

@@ -21,15 +21,19 @@ _GOLD_UNSIMPLIFIED = _(
 _ANSWER_UNSIMPLIFIED = _(
     "The answer could not be simplified within the budget, so EED uses its unsimplified tree."
 )
+_STEP_ROUNDING = 50_000  # so that a slight drift in the reference's count leaves the answer's budget alone
 
 
 def with_partial_credit(result: Result, gold: Statement, answer: Statement) -> Result:
     gold_node, answer_node = _what_is_compared(gold, answer)
     if not nodes.symbols_in(gold_node) and units.units_in(gold_node):
         return replace(result, eed=0.0)  # a measured quantity is right or wrong
-    gold_tree, gold_cause = _simplified(gold_node)
-    # Once the clock has run out, the pair has no time left for the other side.
-    answer_tree, answer_cause = (answer_node, "clock") if gold_cause == "clock" else _simplified(answer_node)
+    gold_tree, gold_cause, steps_used = _simplified(gold_node, limits.SIMPLIFY_STEPS)
+    if gold_cause == "clock":  # the pair has no time left for the other side
+        answer_tree, answer_cause = answer_node, "clock"
+    else:
+        steps_left = (limits.PAIR_SIMPLIFY_STEPS - steps_used) // _STEP_ROUNDING * _STEP_ROUNDING
+        answer_tree, answer_cause, _steps = _simplified(answer_node, min(steps_left, limits.SIMPLIFY_STEPS))
     notes = [_GOLD_UNSIMPLIFIED] * bool(gold_cause) + [_ANSWER_UNSIMPLIFIED] * bool(answer_cause)
     if "clock" in (gold_cause, answer_cause):
         notes.append(_("The clock cut it short."))
@@ -84,15 +88,15 @@ def _lone_difference(names: frozenset[str]) -> dict[Node, Node]:
 
 
 @lru_cache(maxsize=2048)
-def _simplified(node: Node) -> tuple[Node, str]:
-    """The tree that EED counts, and why it is not simplified if it is not."""
+def _simplified(node: Node, steps: int) -> tuple[Node, str, int]:
+    """The tree that EED counts, why it is not simplified if it is not, and the steps that it took."""
     if not node.args:
-        return node, ""
+        return node, "", 0
     if not is_small_enough(node):
-        return node, "size"
+        return node, "size", 0
     in_radians = nodes.replace(node, {Node("unit", "degree"): nodes.divide(nodes.PI, nodes.number(180))})
-    reply = client.ask("simplified", limits.SIMPLIFY_STEPS, in_radians)
-    return reply.found[-1] if reply.found else node, reply.cut_short
+    reply = client.ask("simplified", steps, in_radians)
+    return reply.found[-1] if reply.found else node, reply.cut_short, min(reply.steps, steps)
 
 
 def _copy(node: Node) -> Node:

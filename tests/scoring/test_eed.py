@@ -97,6 +97,12 @@ def test_past_the_step_budget_the_tree_is_unsimplified_and_the_reason_says_so(mo
     assert r"\sin" in result.answer_marked
 
 
+def test_both_sides_share_one_budget(monkeypatch):
+    monkeypatch.setattr(limits, "PAIR_SIMPLIFY_STEPS", 50_000)
+    assert "unsimplified" not in score("p_4", r"q_4(\sin^2y+\cos^2y)").reason
+    assert "The answer could not be simplified" in score("p_4+r_4", r"q_4(\sin^2y+\cos^2y)").reason
+
+
 def test_the_clock_is_a_backstop_that_owns_up():
     takes_no_counted_step = r"\frac{e^{10^6x}-1}{e^x-1}"
     assert "The clock cut it short." in score("p_2", takes_no_counted_step).reason
