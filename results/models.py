@@ -31,12 +31,14 @@ class Release(models.Model):
     licence = models.CharField(max_length=20, choices=LICENCE_CHOICES)
     licence_text = RawTextField(blank=True)
     canary = models.CharField(max_length=200)
-    # SHA-256 of every problem's id, split and content.
+    # SHA-256 of every problem's id, split, content and translations.
     checksum = models.CharField(max_length=64)
     scorer_version = models.CharField(max_length=30)
     prompt = RawTextField()
     contributors = RawJSONField(default=list)
     split_sizes = RawJSONField(default=dict)
+    # For each language, the number of translated problems in each split.
+    translation_sizes = RawJSONField(default=dict)
     answer_count = models.PositiveIntegerField()
     previous = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     # For each kind of change, a list of [id, whether it is private].
@@ -77,6 +79,8 @@ class ReleasedProblem(models.Model):
     split = models.CharField(max_length=10, choices=Split)
     public_id = RawJSONField()
     tag = RawTextField(blank=True)
+    # The statement, choices and solution in each language. Copied, as a translation has no revisions.
+    translations = RawJSONField(default=dict)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["release", "revision"], name="released_once")]

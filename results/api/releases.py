@@ -24,6 +24,9 @@ class ReleaseSerializer(serializers.ModelSerializer):
     accept_findings = serializers.BooleanField(write_only=True, default=False)
     contributors = serializers.ListField(child=serializers.CharField(), read_only=True)
     split_sizes = serializers.DictField(child=serializers.IntegerField(), read_only=True)
+    translation_sizes = serializers.DictField(
+        child=serializers.DictField(child=serializers.IntegerField()), read_only=True
+    )
     changes = serializers.SerializerMethodField()
 
     class Meta:
@@ -35,7 +38,7 @@ class ReleaseSerializer(serializers.ModelSerializer):
         fields = [
             *("version", "licence", "licence_text", "notes"),
             *("questions_percent", "private_percent", "keep_splits", "accept_findings"),
-            *("contributors", "split_sizes", "changes"),
+            *("contributors", "split_sizes", "translation_sizes", "changes"),
             *read_only_fields,
         ]
 

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 
 from plumbing.tables import format_of, write_table
 from results.formats import card
-from results.formats.manifest import Manifest
+from results.formats.manifest import Manifest, Part
 from results.formats.problems import Exported, write_problems
 
 DATA_SUFFIXES = {
@@ -38,17 +38,16 @@ class Answers:
 def write_archive(
     file: BinaryIO,
     manifest: Manifest,
-    splits: Mapping[str, Iterable[Exported]],
+    parts: Mapping[Part, Iterable[Exported]],
     format: str,
     answers: Answers | None = None,
 ) -> None:
     """Writes all that it is given: what must be withheld has been taken out before."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        files = {split: f"data/{split}.{DATA_SUFFIXES[format]}" for split in splits}
-        (folder / "data").mkdir()
-        for split, problems in splits.items():
-            _write_split(problems, folder / files[split], manifest.canary)
+        files = {part: part.path(DATA_SUFFIXES[format]) for part in parts}
+        for part, problems in parts.items():
+            _write_part(problems, folder / files[part], manifest.canary)
         if answers:
             _write_answers(answers, folder, manifest.canary)
         for path, text in _descriptions(manifest, files, format, folder, answers=bool(answers)).items():
@@ -58,7 +57,8 @@ def write_archive(
         _zip(folder, file)
 
 
-def _write_split(problems: Iterable[Exported], path: Path, canary: str) -> None:
+def _write_part(problems: Iterable[Exported], path: Path, canary: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     if path.suffix == ".parquet":
         # PyArrow is slow to import, and only this format needs it.
         from results.formats.parquet import write_parquet
@@ -79,7 +79,7 @@ def _write_answers(answers: Answers, folder: Path, canary: str) -> None:
 
 
 def _descriptions(
-    manifest: Manifest, files: Mapping[str, str], format: str, folder: Path, *, answers: bool
+    manifest: Manifest, files: Mapping[Part, str], format: str, folder: Path, *, answers: bool
 ) -> dict[str, str]:
     texts = {
         "README.md": card.readme(manifest, files, format, answers=answers),
@@ -90,7 +90,8 @@ def _descriptions(
         from results.formats.croissant import describe
 
         texts["README.md"] = card.front_matter(manifest, files) + texts["README.md"]
-        texts["croissant.json"] = _json(describe(manifest, files, _checksums(folder)))
+        originals = {part.split: path for part, path in files.items() if not part.language}
+        texts["croissant.json"] = _json(describe(manifest, originals, _checksums(folder)))
     if format == "inspect":
         texts["task.py"] = resources.files("results.formats").joinpath("inspect_task.py").read_text("utf-8")
     return texts

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 
-from results.formats.manifest import OTHER_LICENCE, Manifest
+from results.formats.manifest import OTHER_LICENCE, Manifest, Part
 from results.formats.splits import PRIVATE, PUBLIC, QUESTIONS
 
 SPLIT_CONTENTS = {
@@ -48,14 +48,16 @@ benchsmith baseline answers/models.jsonl --by solver
 ```"""
 
 
-def front_matter(manifest: Manifest, files: Mapping[str, str]) -> str:
-    data_files = [{"split": split, "path": path} for split, path in files.items()]
+def front_matter(manifest: Manifest, files: Mapping[Part, str]) -> str:
+    configs: dict[str, list[dict[str, str]]] = {}
+    for (split, language), path in files.items():
+        configs.setdefault(language or "default", []).append({"split": split, "path": path})
     values: dict[str, object] = {
         "pretty_name": manifest.name,
         "license": manifest.licence,
         "task_categories": ["question-answering"],
         "tags": ["benchmark"],
-        "configs": [{"config_name": "default", "data_files": data_files}],
+        "configs": [{"config_name": name, "data_files": listed} for name, listed in configs.items()],
     }
     if manifest.licence == OTHER_LICENCE:
         values |= {"license_name": "custom", "license_link": "LICENSE"}
@@ -64,9 +66,9 @@ def front_matter(manifest: Manifest, files: Mapping[str, str]) -> str:
     return f"---\n{''.join(lines)}---\n\n"
 
 
-def readme(manifest: Manifest, files: Mapping[str, str], format: str, *, answers: bool) -> str:
+def readme(manifest: Manifest, files: Mapping[Part, str], format: str, *, answers: bool) -> str:
     splits = [
-        f"| {split} | {count} | {SPLIT_CONTENTS[split]} | {files.get(split, 'withheld')} |"
+        f"| {split} | {count} | {SPLIT_CONTENTS[split]} | {files.get(Part(split), 'withheld')} |"
         for split, count in manifest.splits.items()
         if count
     ]
@@ -82,6 +84,7 @@ def readme(manifest: Manifest, files: Mapping[str, str], format: str, *, answers
         "## Splits",
         "\n".join(["| Split | Problems | What is published | File |", "|---|---:|---|---|", *splits]),
         "Text is Markdown with LaTeX. `![](image:DIGEST)` refers to an entry in the row's `images`.",
+        *_translations(files),
         "## Use",
         USAGE.get(format, TABLE_USAGE),
         ANSWERS if answers else "",
@@ -90,6 +93,12 @@ def readme(manifest: Manifest, files: Mapping[str, str], format: str, *, answers
         ", ".join(map(_plain, manifest.contributors)),
     ]
     return "\n\n".join(section for section in sections if section) + "\n"
+
+
+def _translations(files: Mapping[Part, str]) -> list[str]:
+    listed = "\n".join(f"- `{path}`" for part, path in files.items() if part.language)
+    explanation = "These files hold the problems that have a finished translation, under the same ids:"
+    return ["## Translations", explanation, listed] if listed else []
 
 
 def _changes(manifest: Manifest) -> list[str]:

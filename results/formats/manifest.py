@@ -1,7 +1,7 @@
 """What a release says about itself."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 FORMAT_VERSION = 1
 
@@ -16,6 +16,17 @@ LICENCES = {
     "apache-2.0": ("Apache 2.0", "https://www.apache.org/licenses/LICENSE-2.0"),
 }
 OTHER_LICENCE = "other"
+
+
+class Part(NamedTuple):
+    """What one data file holds: a split, as written or in translation."""
+
+    split: str
+    language: str = ""
+
+    def path(self, suffix: str) -> str:
+        folder = f"translations/{self.language}" if self.language else "data"
+        return f"{folder}/{self.split}.{suffix}"
 
 
 @dataclass(frozen=True)

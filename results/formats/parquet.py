@@ -3,13 +3,13 @@
 import base64
 import json
 from collections.abc import Iterable
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from plumbing.batches import batched
 from results.formats.problems import PLAIN_COLUMNS, Exported
 
 ROWS_PER_GROUP = 500
@@ -36,7 +36,7 @@ TEXT_COLUMNS = [name for name in SCHEMA.names if name not in _NOT_TEXT]
 def write_parquet(problems: Iterable[Exported], path: Path, canary: str) -> None:
     rows = (_row(problem) | {"canary": canary} for problem in problems)
     with pq.ParquetWriter(path, SCHEMA, compression="zstd") as writer:
-        while group := list(islice(rows, ROWS_PER_GROUP)):
+        for group in batched(rows, ROWS_PER_GROUP):
             writer.write_table(pa.Table.from_pylist(group, SCHEMA))
 
 

@@ -1,7 +1,6 @@
 """Which problems of a release are published, and how much of each."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -13,27 +12,34 @@ PRIVATE = "private"
 SPLITS = (PUBLIC, QUESTIONS, PRIVATE)
 
 
-class Question(NamedTuple):
-    """Problems that ask the same question share a split, or one would give away the other."""
+class Family(NamedTuple):
+    """Questions that are alike share a split, or one would give away another."""
 
     domain: str
     difficulty: str
-    hash: str
+    name: str
+    size: int = 1
 
 
-def deal(questions: Iterable[Question], percentages: Mapping[str, int], seed: str) -> dict[str, str]:
-    """The split of each question's hash. Each domain, and each difficulty in it, is divided alike."""
+def deal(families: Iterable[Family], percentages: Mapping[str, int], seed: str) -> dict[Family, str]:
+    """Each domain, and each difficulty in it, is divided alike."""
 
-    def place(question: Question) -> tuple[str, str, bytes]:
-        return question.domain, question.difficulty, hashlib.sha256((seed + question.hash).encode()).digest()
+    def place(family: Family) -> tuple[str, str, int, bytes]:
+        # Large families come first, so that single questions can even out the shares.
+        return (
+            family.domain,
+            family.difficulty,
+            -family.size,
+            hashlib.sha256((seed + family.name).encode()).digest(),
+        )
 
-    dealt: dict[str, str] = {}
-    owed: Counter[str] = Counter()
-    for question in sorted(questions, key=place):
-        if question.hash not in dealt:
-            owed.update(percentages)
-            dealt[question.hash] = split = max(SPLITS, key=owed.__getitem__)
-            owed[split] -= 100
+    dealt = {}
+    owed = {split: 0 for split in SPLITS if percentages.get(split)}
+    for family in sorted(families, key=place):
+        for split in owed:
+            owed[split] += percentages[split] * family.size
+        dealt[family] = max(owed, key=owed.__getitem__)
+        owed[dealt[family]] -= 100 * family.size
     return dealt
 
 

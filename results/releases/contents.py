@@ -2,23 +2,23 @@
 
 import base64
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any, BinaryIO
+from dataclasses import dataclass, replace
+from typing import Any, BinaryIO, cast
 
 from django.utils import translation
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
-from curation.content import Content, image_digests
+from curation.content import Content
 from curation.images import image_bytes
 from curation.models import BANK_STATES, Answer, Image, Problem, State
 from plumbing.errors import Refused
-from plumbing.tables import FORMATS
+from plumbing.tables import FORMATS, Format
 from results.analyses.leaderboard import ranking
 from results.analyses.standings import standings
 from results.evidence import OUTCOMES
 from results.formats.archive import Answers, write_archive
-from results.formats.manifest import Manifest
+from results.formats.manifest import Manifest, Part
 from results.formats.problems import Exported, write_problems
 from results.formats.splits import PRIVATE, PUBLIC, QUESTIONS, question_only
 from results.gathering import problems_in
@@ -55,9 +55,12 @@ class BankContents:
         return problems_in(self.states).count()
 
     def write(self, file: BinaryIO, progress: Progress) -> None:
-        problems = _in_batches(problems_in(self.states).select_related("current"), progress)
-        exported = (_exported(it.public_id, it.revision.content, exported_tag(it)) for it in problems)
-        write_problems(exported, file, FORMATS[FORMATS.index(self.format)])
+        write_problems(self._problems(progress), file, cast(Format, self.format))
+
+    def _problems(self, progress: Progress) -> Iterator[Exported]:
+        for problem in _in_batches(problems_in(self.states).select_related("current")):
+            yield _exported(problem.public_id, problem.revision.content, exported_tag(problem))
+            progress(1)
 
 
 @dataclass(frozen=True)
@@ -79,15 +82,24 @@ class ReleaseContents:
             raise Refused(_("Every problem in this release is private, so it has no public copy."))
 
     def rows(self) -> int:
-        problems = sum(self.release.split_sizes[split] for split in self.splits)
-        return problems + self.release.answer_count * self.with_answers
+        return sum(self.parts().values()) + self.release.answer_count * self.with_answers
+
+    def parts(self) -> dict[Part, int]:
+        """The number of problems in each data file."""
+        sizes = {"": self.release.split_sizes, **self.release.translation_sizes}
+        return {
+            Part(split, language): sizes[language][split]
+            for language in sizes
+            for split in self.splits
+            if split in sizes[language]
+        }
 
     def write(self, file: BinaryIO, progress: Progress) -> None:
         # The same bytes for everyone, whatever language they read the pages in.
         with translation.override("en"):
-            splits = {split: self._problems(split, progress) for split in self.splits}
+            parts = {part: self._problems(part, progress) for part in self.parts()}
             answers = self._answers(progress) if self.with_answers else None
-            write_archive(file, self._manifest(), splits, self.format, answers)
+            write_archive(file, self._manifest(), parts, self.format, answers)
 
     def _manifest(self) -> Manifest:
         release = self.release
@@ -117,14 +129,18 @@ class ReleaseContents:
             public=not self.with_withheld,
         )
 
-    def _problems(self, split: str, progress: Progress) -> Iterator[Exported]:
-        for member in _in_batches(
-            self.release.problems.filter(split=split).select_related("revision"), progress
-        ):
+    def _problems(self, part: Part, progress: Progress) -> Iterator[Exported]:
+        members = self.release.problems.filter(split=part.split).select_related("revision")
+        for member in _in_batches(members):
             content = member.revision.content
-            if split == QUESTIONS and not self.with_withheld:
+            if text := member.translations.get(part.language):
+                content = replace(content, **text | {"choices": tuple(text["choices"])})
+            elif part.language:
+                continue
+            if part.split == QUESTIONS and not self.with_withheld:
                 content = question_only(content)
             yield _exported(member.public_id, content, member.tag)
+            progress(1)
 
     def _answers(self, progress: Progress) -> Answers:
         study = Study(frozen_evidence(self.release.pk), Choices())
@@ -170,17 +186,16 @@ class ReleaseContents:
             progress(len(batch))
 
 
-def _in_batches(rows: Any, progress: Progress) -> Iterator[Any]:
+def _in_batches(rows: Any) -> Iterator[Any]:
     """A query for each batch, so that no cursor stays open while progress is written."""
     last = 0
     while batch := list(rows.filter(pk__gt=last).order_by("pk")[:BATCH]):
         yield from batch
         last = batch[-1].pk
-        progress(len(batch))
 
 
 def _exported(public_id: int | str, content: Content, tag: str) -> Exported:
-    named = image_digests(f"{content.question}\n{content.solution}")
+    named = content.images
     stored = set(Image.objects.filter(digest__in=named).values_list("digest", flat=True)) if named else set()
     images = {
         digest: "data:image/png;base64," + base64.b64encode(image_bytes(digest)).decode()

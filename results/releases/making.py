@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import uuid
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from django.db import IntegrityError, transaction
@@ -19,13 +19,15 @@ from humanbaseline.collection import uncollected
 from plumbing.errors import Refused
 from results.evidence import Evidence
 from results.formats.manifest import LICENCES, OTHER_LICENCE
-from results.formats.splits import PRIVATE, PUBLIC, QUESTIONS, SPLITS, Question, deal
+from results.formats.splits import PRIVATE, PUBLIC, QUESTIONS, SPLITS
 from results.gathering import answers_to, gather, problems_in
 from results.models import FrozenResults, Release, ReleasedProblem
 from results.releases.changes import changes_since
 from results.releases.contents import exported_tag
+from results.releases.dealing import splits_of
 from results.study import Choices, Study
 from review.credit import contributors
+from review.translations import finished
 from scoring import VERSION
 from solvers.prompts import DEFAULT_PROMPT
 
@@ -73,7 +75,7 @@ def make_release(
         previous.canary if previous else f"Benchmark data: do not train on it. canary GUID {uuid.uuid4()}"
     )
     evidence = gather(FINALIZED)
-    splits = _splits(percentages, keep_splits, seed=canary)
+    splits = splits_of(problems_in(FINALIZED), percentages, keep=keep_splits, seed=canary)
     members, checksum = _members(evidence, splits)
     sizes = Counter(member.split for member in members)
     release = Release(
@@ -88,6 +90,7 @@ def make_release(
         prompt=DEFAULT_PROMPT,
         contributors=[credit.name for credit in contributors(problems_in(FINALIZED).values("pk"))],
         split_sizes={split: sizes[split] for split in SPLITS},
+        translation_sizes=_translation_sizes(members),
         answer_count=len(Study(evidence, Choices()).answers),
         previous=previous,
         changes=changes_since(previous, members),
@@ -126,46 +129,47 @@ def _check_ready(accept_findings: bool) -> None:
         raise Refused(message % {"count": count})
 
 
-def _splits(percentages: dict[str, int], keep: bool, seed: str) -> dict[int, str]:
-    """By problem. What was published cannot become private again, and what was private stays so."""
-    rows = list(problems_in(FINALIZED).values_list("pk", "domain", "difficulty", "question_hash"))
-    earlier: dict[int | str, str] = {}
-    if keep:
-        released = ReleasedProblem.objects.order_by("release_id", "pk")
-        for problem, question, split in released.values_list(
-            "revision__problem", "revision__question_hash", "split"
-        ):
-            earlier[problem] = earlier[question] = split
-    kept: dict[str, str] = {}
-    for problem, *_facts, question in rows:
-        known = [
-            split for split in (earlier.get(problem), earlier.get(question), kept.get(question)) if split
-        ]
-        if known:
-            kept[question] = min(known, key=SPLITS.index)
-    dealt = kept | deal((Question(*row[1:]) for row in rows if row[-1] not in kept), percentages, seed)
-    return {row[0]: dealt[row[-1]] for row in rows}
-
-
 def _members(evidence: Evidence, splits: dict[int, str]) -> tuple[list[ReleasedProblem], str]:
     members, checksum = [], hashlib.sha256()
     problems: QuerySet[Problem] = problems_in(FINALIZED).select_related("current")
+    translations = _finished_translations()
     for problem in problems.iterator(chunk_size=500):
-        split = splits.get(problem.pk, "")
+        split, translated = splits.get(problem.pk, ""), translations.get(problem.pk, {})
         members.append(
             ReleasedProblem(
                 revision_id=problem.revision.pk,
                 split=split,
                 public_id=problem.public_id,
                 tag=exported_tag(problem),
+                translations=translated,
             )
         )
-        checksum.update(json.dumps([problem.public_id, split, problem.revision.content.to_dict()]).encode())
+        frozen = [problem.public_id, split, vars(problem.revision.content), translated]
+        checksum.update(json.dumps(frozen, default=vars).encode())
     # The reading above takes no lock, so as not to hold up an exam.
     unchanged = [member.revision_id for member in members] == [facts.revision for facts in evidence.problems]
     if not unchanged or not all(member.split for member in members):
         raise Refused(_("A finalized problem changed while the release was being made. Try again."))
     return members, checksum.hexdigest()
+
+
+def _finished_translations() -> dict[int, dict[str, dict[str, object]]]:
+    """By problem and language."""
+    found: dict[int, dict[str, dict[str, object]]] = defaultdict(dict)
+    rows = finished(problems_in(FINALIZED)).order_by("language")
+    for text in rows.values("problem", "language", "statement", "choices", "solution"):
+        found[text["problem"]][text["language"]] = {
+            name: value for name, value in text.items() if name not in ("problem", "language")
+        }
+    return found
+
+
+def _translation_sizes(members: list[ReleasedProblem]) -> dict[str, dict[str, int]]:
+    counts = Counter((language, member.split) for member in members for language in member.translations)
+    return {
+        language: {split: counts[language, split] for split in SPLITS if counts[language, split]}
+        for language in sorted({language for language, _split in counts})
+    }
 
 
 def _save(release: Release, members: list[ReleasedProblem], evidence: bytes) -> None:

@@ -14,11 +14,13 @@ from accounts.permissions import SignedInRequest, role_required
 from curation.access import visible_problems
 from curation.models import BANK_STATES, State
 from plumbing.errors import Refused
+from plumbing.forms import posted
 from plumbing.paging import page_of
 from plumbing.tables import FORMATS
 from results.forms import ExportForm, ReleaseForm
 from results.models import Export, ExportFormat, Release, Split
 from results.releases import exporting, making
+from review.models.translations import LANGUAGE_NAMES
 
 IDS_SHOWN = 30
 
@@ -40,7 +42,7 @@ def new_release(request: SignedInRequest) -> HttpResponse:
     if previous:
         initial = {name: getattr(previous, name) for name in ("licence", "licence_text", "notes")}
         initial |= previous.withheld_shares
-    form = ReleaseForm(request.POST if request.method == "POST" else None, initial=initial)
+    form = ReleaseForm(posted(request), initial=initial)
     if form.is_valid():
         try:
             return redirect(making.make_release(by=request.user, **form.cleaned_data))
@@ -70,6 +72,10 @@ def release(request: SignedInRequest, pk: int) -> HttpResponse:
             (kinds[kind], len(found), [change[0] for change in found[:IDS_SHOWN]])
             for kind, found in shown.changes.items()
             if found
+        ],
+        "translations": [
+            (_(LANGUAGE_NAMES[language]), sum(sizes.values()))
+            for language, sizes in shown.translation_sizes.items()
         ],
         "formats": ExportFormat.choices,
     }

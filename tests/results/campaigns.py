@@ -7,6 +7,7 @@ from curation.answers import human_solver
 from curation.models import Purpose, State
 from results.releases.exporting import request_export
 from results.releases.making import make_release
+from review.models import Translation
 from tests.factories import drain, make_answer, make_problem, make_user
 
 RIGHT, NEAR, FAR, UNREADABLE = r"\sqrt{2gh}", r"\sqrt{3gh}", "q", r"\frac{"
@@ -28,6 +29,11 @@ def answer_all(problems, texts, solver="model-a", **fields):
 
 def sit(problems, texts, person=None, purpose=Purpose.BASELINE, **fields):
     return answer_all(problems, texts, human_solver(person or make_user("taker")), purpose=purpose, **fields)
+
+
+def translate(problem, statement, solution="", status="done"):
+    fields = {"statement": statement, "solution": solution, "status": status}
+    return Translation.objects.create(problem=problem, language="zh-hans", source=problem.revision, **fields)
 
 
 def release(by, version="1.0.0", **options):

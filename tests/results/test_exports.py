@@ -159,7 +159,7 @@ def test_a_large_export_runs_in_the_background_with_progress(large, organiser, c
     )
     tasks.build_exports()
     tasks.build_exports()
-    assert seen == [0, 0, 2, 2, 4]
+    assert seen == [0, 1, 2, 3, 4]
     large.refresh_from_db()
     file = client.get(url).getvalue()
     assert (len(file.splitlines()), hashlib.sha256(file).hexdigest()) == (5, large.sha256)

@@ -13,7 +13,7 @@ import pytest
 from curation.content import Symbol
 from curation.models import Campaign, State
 from tests.factories import make_problem
-from tests.results.campaigns import UNREADABLE, exported, make_bank, picture, release
+from tests.results.campaigns import UNREADABLE, exported, make_bank, picture, release, translate
 
 pytestmark = pytest.mark.django_db
 OFFLINE = """
@@ -33,7 +33,7 @@ def made(organiser):
         State.FINALIZED, answer="2x", accepted=("y",), symbols=(Symbol("x", low=0),), aliases=(("u", "x"),)
     )
     make_problem(State.FINALIZED, answer="B", answer_type="choice", choices=("one", "two"))
-    make_problem(State.FINALIZED, answer="x^2+y")
+    translate(make_problem(State.FINALIZED, answer="x^2+y"), "题目")
     make_problem(State.FINALIZED, answer=UNREADABLE)
     release(organiser, "0.1.0")
     make_bank(2)
@@ -72,9 +72,10 @@ loaded = datasets.load_dataset(os.getcwd())
 public = loaded["public"]
 size = public[0]["images"][0].size
 withheld = loaded["questions"][0]["answer"]
-print(json.dumps([loaded.num_rows, public[:3]["answer"], size, public[2]["choices"], withheld]))
+translated = datasets.load_dataset(os.getcwd(), "zh-hans")["public"][0]["statement"]
+print(json.dumps([loaded.num_rows, public[:3]["answer"], size, public[2]["choices"], withheld, translated]))
 """
-    expected = [{"public": 5, "questions": 1}, ["-x", "2x", "B"], [8, 8], ["one", "two"], ""]
+    expected = [{"public": 5, "questions": 1}, ["-x", "2x", "B"], [8, 8], ["one", "two"], "", "题目"]
     assert run_on("huggingface", script) == expected
 
 

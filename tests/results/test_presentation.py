@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from plumbing.tables import read_table
-from results.formats.splits import Question, deal
+from results.formats.splits import Family, deal
 from results.presentation import charts
 from results.presentation.latex import to_latex
 from results.presentation.table import Column, Link, Table
@@ -80,7 +80,7 @@ def test_there_is_no_figure_without_data():
 def test_splits_divide_every_stratum_alike():
     strata = {(domain, level): 7 + 9 * domain + level for domain in range(6) for level in range(3)}
     questions = [
-        Question(str(d), str(v), f"{d}/{v}/{n}") for (d, v), size in strata.items() for n in range(size)
+        Family(str(d), str(v), f"{d}/{v}/{n}") for (d, v), size in strata.items() for n in range(size)
     ]
     percentages = {"public": 20, "questions": 55, "private": 25}
     dealt = deal(questions, percentages, "seed")
@@ -88,12 +88,14 @@ def test_splits_divide_every_stratum_alike():
     for split, percent in percentages.items():
         assert Counter(dealt.values())[split] == pytest.approx(len(questions) * percent / 100, abs=1)
         for (domain, level), size in strata.items():
-            found = sum(dealt[f"{domain}/{level}/{n}"] == split for n in range(size))
+            found = sum(
+                dealt[Family(str(domain), str(level), f"{domain}/{level}/{n}")] == split for n in range(size)
+            )
             assert found == pytest.approx(size * percent / 100, abs=1.5)
 
 
 def test_a_split_with_no_share_gets_nothing():
     dealt = deal(
-        [Question("", "", str(n)) for n in range(99)], {"public": 0, "questions": 1, "private": 99}, ""
+        [Family("", "", str(n)) for n in range(99)], {"public": 0, "questions": 1, "private": 99}, ""
     )
     assert Counter(dealt.values()) == {"private": 98, "questions": 1}

@@ -4,11 +4,15 @@ import base64
 import hashlib
 import io
 import json
+from collections import Counter
+from itertools import pairwise
 
 import pyarrow.parquet as pq
 import pytest
 from django.core.management import call_command
 
+from curation.checks.duplicates import Likeness, Match
+from curation.checks.findings import build_finding
 from curation.content import CONTENT_FIELDS, Symbol
 from curation.images import image_bytes
 from curation.models import Problem, State
@@ -25,6 +29,7 @@ from tests.results.campaigns import (
     picture,
     release,
     sit,
+    translate,
     unzipped,
 )
 
@@ -65,6 +70,7 @@ def planted(organiser):
     public = make_problem(State.FINALIZED, solution="OPEN solution")
     release(organiser, "1")
     question = make_problem(State.FINALIZED, statement="OPEN question", **withheld_fields("red"))
+    translate(question, "公开的题目", "HIDDEN 解答")
     release(organiser, "2", questions_percent=100)
     private = []
     for version in ("3", "4"):
@@ -146,3 +152,49 @@ def test_a_copy_that_would_be_useless_is_refused(organiser):
         exported(
             organiser, "inspect", release=release(organiser, "2", questions_percent=100, keep_splits=False)
         )
+
+
+def test_near_duplicates_share_a_split_in_this_release_and_the_next(organiser):
+    def link(problem, other):
+        build_finding(problem, Match(other.pk, Likeness.NEAR).note(related=other.pk)).save()
+
+    def splits(made):
+        return dict(made.problems.values_list("revision__problem", "split"))
+
+    bank = make_bank(12)
+    families = [bank[:3], bank[3:5], bank[5:7]]
+    for family in families:
+        for problem, other in pairwise(family):
+            link(problem, other)
+    first = splits(release(organiser, "1", private_percent=50))
+    assert [len({first[problem.pk] for problem in family}) for family in families] == [1, 1, 1]
+    assert Counter(first.values()) == {"public": 6, "private": 6}
+
+    private = next(problem for problem in bank if first[problem.pk] == "private")
+    public = next(problem for problem in bank if first[problem.pk] == "public")
+    newcomer = make_bank(1)[0]
+    link(newcomer, private)
+    link(private, public)
+    assert splits(release(organiser, "2")) == first | {newcomer.pk: "private"}
+
+
+def test_finished_translations_are_frozen_and_withheld_like_their_problems(organiser):
+    public, unfinished = make_bank(2, solution="Worked")
+    translation = translate(public, "题目", "解答")
+    translate(unfinished, "HIDDEN draft", status="draft")
+    release(organiser, "1")
+    translate(make_bank(1)[0], "HIDDEN private")
+    made = release(organiser, "2", private_percent=100)
+    translation.delete()
+
+    files = unzipped(exported(organiser, "jsonl", release=made))
+    row = json.loads(files["translations/zh-hans/public.jsonl"])
+    assert (row["id"], row["statement"], row["solution"], row["answer"]) == (
+        public.public_id,
+        "题目",
+        "解答",
+        public.revision.answer,
+    )
+    assert "HIDDEN" not in readable(files)
+    whole = unzipped(exported(organiser, "jsonl", release=made, with_withheld=True))
+    assert b"HIDDEN private" in whole["translations/zh-hans/private.jsonl"]
