@@ -2,7 +2,6 @@
 
 import functools
 import gc
-import importlib
 import sys
 import threading
 
@@ -37,8 +36,6 @@ def call_models() -> None:
 def _tune_interpreter() -> None:
     # Each query hands the interpreter to the calls, and would wait the default 5 ms to get it back.
     sys.setswitchinterval(0.001)
-    # The library loads this on first use, while every call waits.
-    importlib.import_module("openai.resources.chat")
     # Searching the libraries, and hundreds of attempts that are still alive, for garbage pauses them all.
     gc.freeze()
     gc.set_threshold(50_000)

@@ -57,7 +57,7 @@ def try_model(model: LanguageModel, *, by: User) -> Trial:
 
 
 def _with_client(endpoint: Endpoint, by: User, use: Callable[["Client"], Awaitable[T]]) -> T:
-    # The client library takes a second to import, which no other page should pay for.
+    # The HTTP library is slow to import, which the server should not wait for at its start.
     from solvers.calls.client import Client
 
     require_role(by, Role.ORGANISER)

@@ -1,26 +1,24 @@
-"""Sends a request through the `openai` client, once, within a deadline."""
+"""Sends a request to an OpenAI-compatible endpoint, once, within a deadline."""
 
 import asyncio
 import contextlib
 import functools
+import json
 import socket
 import ssl
 import time
 from collections.abc import Iterator
 from dataclasses import replace
 from email.utils import parsedate_to_datetime
-from typing import Any
 
 import httpx2
-import openai
 
+from plumbing.wording import gettext as _
 from solvers.calls.replies import Fault, Outcome, Reply, read_reply
 from solvers.calls.requests import Body
 
 CONNECT_SECONDS = 20
 MAX_REPLY_BYTES = 32 * 2**20
-# The library fills these from the environment, and they are OpenAI's business alone.
-OTHER_PROVIDER_HEADERS: dict[str, Any] = {"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit}
 # A reply can take 20 silent minutes, and routers forget a connection that is silent for a few.
 KEEP_ALIVE = [
     (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1),
@@ -34,64 +32,50 @@ class Client:
     def __init__(self, base_url: str, key: str) -> None:
         self.base_url = base_url
         self._key = key
-        self._idle: list[openai.AsyncOpenAI] = []
+        self._idle: list[httpx2.AsyncClient] = []
 
     async def send(self, body: Body, *, deadline: float) -> Reply:
         started = time.monotonic()
-        try:
-            # HTTP time-outs restart with every byte, so they would never end a reply that trickles.
-            async with asyncio.timeout(deadline):
-                reply = await self._post(body)
-        except TimeoutError:
-            reply = Reply(Outcome.FAILED, error=f"No reply within {deadline:g} s.", fault=Fault.DEADLINE)
-        except (openai.APIConnectionError, httpx2.HTTPError) as error:
-            cause = error.__cause__ if isinstance(error, openai.APIConnectionError) else error
-            reply = self._broken_connection(cause or error)
+        reply = await self._exchange("POST", "chat/completions", body, deadline)
         return replace(reply, seconds=time.monotonic() - started)
 
     async def model_ids(self, *, deadline: float) -> list[str] | Reply:
         """The models that the endpoint lists, or the failure."""
-        with self._connection() as connection:
-            try:
-                async with asyncio.timeout(deadline):
-                    listing = await connection.models.with_raw_response.list(
-                        extra_headers=self._authorization()
-                    )
-                return [str(model["id"]) for model in listing.http_response.json()["data"]]
-            except openai.APIStatusError as error:
-                return self._read(error.response, error.response.text)
-            except (openai.APIConnectionError, TimeoutError) as error:
-                return self._broken_connection(error.__cause__ or error)
-            except (ValueError, KeyError, TypeError):
-                return Reply(Outcome.FAILED, error="The reply is not a list of models.", fault=Fault.ACCOUNT)
+        reply = await self._exchange("GET", "models", None, deadline)
+        if reply.status != 200:
+            return reply
+        try:
+            return [str(model["id"]) for model in json.loads(reply.raw)["data"]]
+        except (ValueError, KeyError, TypeError, RecursionError):
+            return Reply(Outcome.FAILED, error=_("The reply is not a list of models."), fault=Fault.ACCOUNT)
 
     async def aclose(self) -> None:
         while self._idle:
-            await self._idle.pop().close()
+            await self._idle.pop().aclose()
 
-    async def _post(self, body: Body) -> Reply:
-        with self._connection() as connection:
-            try:
-                # As `extra_body` the request goes out exactly as it is stored, and skips a slow conversion.
-                async with connection.chat.completions.with_streaming_response.create(
-                    model=body["model"],
-                    messages=[],
-                    extra_body=body,
-                    extra_headers=self._authorization(),
-                ) as response:
-                    content = bytearray()
-                    async for chunk in response.iter_bytes():
-                        content += chunk
-                        if len(content) > MAX_REPLY_BYTES:
-                            return Reply(
-                                Outcome.FAILED, error="The reply is over 32 MB.", fault=Fault.REQUEST
-                            )
-                    return self._read(response.http_response, content.decode(errors="replace"))
-            except openai.APIStatusError as error:
-                return self._read(error.response, error.response.text)
+    async def _exchange(self, method: str, route: str, body: Body | None, deadline: float) -> Reply:
+        try:
+            with self._connection() as connection:
+                # HTTP time-outs restart with every byte, so they would never end a reply that trickles.
+                async with (
+                    asyncio.timeout(deadline),
+                    connection.stream(method, f"{self.base_url}/{route}", json=body) as response,
+                ):
+                    return await self._read(response)
+        except TimeoutError:
+            error = _("No reply within %(seconds)s s.") % {"seconds": f"{deadline:g}"}
+            return Reply(Outcome.FAILED, error=error, fault=Fault.DEADLINE)
+        except (httpx2.HTTPError, OSError) as error:
+            cause = self._without_key(str(error) or type(error).__name__)
+            return Reply(
+                Outcome.FAILED,
+                error=_("The connection failed: %(cause)s") % {"cause": cause},
+                fault=Fault.PASSING,
+                billable=not isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout),
+            )
 
     @contextlib.contextmanager
-    def _connection(self) -> Iterator[openai.AsyncOpenAI]:
+    def _connection(self) -> Iterator[httpx2.AsyncClient]:
         """One small client for each call in flight: a shared pool rescans all its connections per request."""
         connection = self._idle.pop() if self._idle else self._connect()
         try:
@@ -99,32 +83,22 @@ class Client:
         finally:
             self._idle.append(connection)
 
-    def _connect(self) -> openai.AsyncOpenAI:
-        http = httpx2.AsyncClient(verify=_tls_context(), event_hooks={"request": [_keep_alive]})
-        return openai.AsyncOpenAI(
-            base_url=self.base_url,
-            # Given no key, the library would send the environment's to whichever endpoint this is.
-            api_key=self._key or "unset",
-            default_headers=None
-            if httpx2.URL(self.base_url).host == "api.openai.com"
-            else OTHER_PROVIDER_HEADERS,
-            max_retries=0,
+    def _connect(self) -> httpx2.AsyncClient:
+        authorization = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        return httpx2.AsyncClient(
+            headers={"Accept": "application/json", "User-Agent": "Benchsmith", **authorization},
             timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
-            http_client=http,
+            verify=_tls_context(),
+            event_hooks={"request": [_keep_alive]},
         )
 
-    def _authorization(self) -> dict[str, Any]:
-        return {"Authorization": f"Bearer {self._key}" if self._key else openai.omit}
-
-    def _broken_connection(self, cause: BaseException) -> Reply:
-        return Reply(
-            Outcome.FAILED,
-            error=self._without_key(f"The connection failed: {str(cause) or type(cause).__name__}"),
-            fault=Fault.PASSING,
-            billable=not isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout),
-        )
-
-    def _read(self, response: httpx2.Response, raw: str) -> Reply:
+    async def _read(self, response: httpx2.Response) -> Reply:
+        content = bytearray()
+        async for chunk in response.aiter_bytes():
+            content += chunk
+            if len(content) > MAX_REPLY_BYTES:
+                return Reply(Outcome.FAILED, error=_("The reply is over 32 MB."), fault=Fault.REQUEST)
+        raw = content.decode(errors="replace")
         reply = read_reply(response.status_code, raw)
         # Errors often quote the key. A short one is a placeholder such as "EMPTY", which an answer may use.
         if self._key and self._key in raw and (reply.fault or len(self._key) >= 16):

@@ -14,7 +14,7 @@ from solvers.engine.books import Books
 from solvers.engine.letters import CallWanted, Interrupted, Permit
 from solvers.engine.settling import stop_run
 from solvers.keys import key_of
-from solvers.models import Attempt, Call, LanguageModel, RunState
+from solvers.models import Attempt, Call, LanguageModel, RunState, Status
 
 # Rounds come a little late, and without this a high rate limit could never be reached.
 RATE_SLACK = timedelta(seconds=0.1)
@@ -44,16 +44,18 @@ class Admission:
         """Letters that get no decision wait for a later round."""
         decisions: list[Decision] = []
         admitted: list[tuple[CallWanted, Call, LanguageModel]] = []
-        held = [(letter, self.books.held(letter.claim)) for letter in wanted]
+        own = Attempt.objects.filter(status=Status.RUNNING, worker=self.books.worker)
+        held = set(own.values_list("pk", "lease_token"))
         # Someone is waiting for whatever is not part of a run. After that, old attempts finish first.
-        for letter, attempt in sorted(
-            held, key=lambda pair: (bool(pair[1] and pair[1].entry_id), pair[0].claim.attempt_id)
+        for letter in sorted(
+            wanted, key=lambda letter: (bool(letter.claim.entry_id), letter.claim.attempt_id)
         ):
+            claim = letter.claim
             try:
-                if attempt is None or self.books.is_called_off(attempt):
+                if (claim.attempt_id, claim.token) not in held or self.books.is_called_off(claim):
                     raise Interrupted
-                model = self.books.model_of(attempt)
-                if call := self._admit(letter, attempt, model):
+                model = self.books.models[claim.model_id]
+                if call := self._admit(letter, model):
                     admitted.append((letter, call, model))
             except (Interrupted, Refused) as objection:
                 decisions.append((letter, objection))
@@ -67,23 +69,23 @@ class Admission:
             )
         return decisions
 
-    def _admit(self, letter: CallWanted, attempt: Attempt, model: LanguageModel) -> Call | None:
-        now = self.books.now
+    def _admit(self, letter: CallWanted, model: LanguageModel) -> Call | None:
+        now, claim = self.books.now, letter.claim
         if model.is_retired:
             raise Refused(_("The model has been removed."))
         if self.in_flight[model.pk] >= model.concurrency or (model.next_call_at or now) > now:
             return None
         self.key_of(model.endpoint)
         ceiling = model.cost(letter.most_input_tokens, letter.most_output_tokens or 0)
-        if model.has_price and not self._fits_under_cap(letter, attempt, model, ceiling):
+        if model.has_price and not self._fits_under_cap(letter, model, ceiling):
             return None
         self.in_flight[model.pk] += 1
-        self.set_aside[attempt.run_id, attempt.payer_id] += ceiling
+        self.set_aside[claim.run_id, claim.payer_id] += ceiling
         if model.calls_per_minute:
             start = max(model.next_call_at or now, now - RATE_SLACK)
             model.next_call_at = start + timedelta(minutes=1) / model.calls_per_minute
         return Call(
-            attempt_id=attempt.pk,
+            attempt_id=claim.attempt_id,
             step=letter.step,
             request=letter.stored_request,
             started_at=now,
@@ -91,23 +93,22 @@ class Admission:
             lease_expires_at=self.books.lease_end,
         )
 
-    def _fits_under_cap(
-        self, letter: CallWanted, attempt: Attempt, model: LanguageModel, ceiling: Decimal
-    ) -> bool:
-        run = self.books.runs.get(attempt.run_id or 0)
-        cap = run.cap if run else self.books.options.contributor_cap if attempt.payer_id else None
+    def _fits_under_cap(self, letter: CallWanted, model: LanguageModel, ceiling: Decimal) -> bool:
+        claim = letter.claim
+        run = self.books.runs.get(claim.run_id or 0)
+        cap = run.cap if run else self.books.options.contributor_cap if claim.payer_id else None
         if cap is None:
             return True
         if model.output_price and not letter.most_output_tokens:
             raise Refused(_("A spending cap cannot hold for a model with no token limit. Give it one."))
-        room = cap - (run.spent if run else self.books.spending_of(attempt.payer_id or 0).amount)
-        set_aside = self.set_aside[attempt.run_id, attempt.payer_id]
+        room = cap - (run.spent if run else self.books.spending_of(claim.payer_id or 0).amount)
+        set_aside = self.set_aside[claim.run_id, claim.payer_id]
         if set_aside + ceiling <= room:
             return True
         if set_aside:
             # Calls mostly cost far less than was set aside for them, so there may be room once they end.
             return False
-        if run and attempt.entry_id:
+        if run and claim.entry_id:
             stop_run(self.books, run, RunState.CAPPED)
             raise Interrupted
         if run:

@@ -31,7 +31,7 @@ def save_together(rows: Sequence[models.Model], fields: list[str]) -> None:
 
 
 class Books:
-    def __init__(self, worker: str, attempt_ids: Iterable[int]) -> None:
+    def __init__(self, worker: str, attempt_ids: Iterable[int], run_ids: Iterable[int | None] = ()) -> None:
         self.worker = worker
         self.options = Options.lock()
         self.now = timezone.now()
@@ -40,7 +40,7 @@ class Books:
         self._changed: dict[int, Attempt] = {}
         self._spending: dict[int, Spending] = {}
 
-        in_hand = {attempt.run_id for attempt in self.attempts.values() if attempt.run_id}
+        in_hand = {*run_ids, *(attempt.run_id for attempt in self.attempts.values())} - {None}
         self.runs = Run.objects.filter(Q(state=RunState.RUNNING) | Q(pk__in=in_hand)).in_bulk()
         self.entries = Entry.objects.filter(run__in=list(self.runs)).in_bulk() if self.runs else {}
         self._as_read: list[tuple[models.Model, dict[str, Any]]] = [
@@ -70,8 +70,8 @@ class Books:
             else None
         )
 
-    def is_called_off(self, attempt: Attempt) -> bool:
-        entry = self.entries.get(attempt.entry_id or 0)
+    def is_called_off(self, claim: Claim) -> bool:
+        entry = self.entries.get(claim.entry_id or 0)
         return bool(entry and (entry.halted or self.runs[entry.run_id].state != RunState.RUNNING))
 
     def change(self, attempt: Attempt) -> None:

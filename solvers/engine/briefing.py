@@ -39,7 +39,7 @@ class Brief:
 
 def brief_for(books: Books, attempt: Attempt, *, is_new: bool) -> Brief | AttemptEnded:
     """Or the attempt's end, if it must not be sent."""
-    claim, model = Claim(attempt.pk, attempt.lease_token), books.model_of(attempt)
+    claim, model = Claim.on(attempt), books.model_of(attempt)
     template, limits, search_url = books.options.prompt, AgentLimits(), books.options.search_url
     settings = model.request_settings()
     if attempt.entry_id:

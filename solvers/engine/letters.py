@@ -6,7 +6,7 @@ from uuid import UUID
 
 from solvers.calls.replies import Reply
 from solvers.calls.requests import Body
-from solvers.models import Status
+from solvers.models import Attempt, Status
 from solvers.strategies.stages import Stage
 
 
@@ -16,8 +16,26 @@ class Interrupted(Exception):
 
 @dataclass(frozen=True)
 class Claim:
+    """With what never changes about the attempt, so that its row is not read while a call waits its turn."""
+
     attempt_id: int
     token: UUID | None
+    model_id: int
+    entry_id: int | None
+    run_id: int | None
+    payer_id: int | None
+
+    @classmethod
+    def on(cls, attempt: Attempt) -> "Claim":
+        assert attempt.model_id
+        return cls(
+            attempt.pk,
+            attempt.lease_token,
+            attempt.model_id,
+            attempt.entry_id,
+            attempt.run_id,
+            attempt.payer_id,
+        )
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,8 @@ logger = logging.getLogger(__name__)
 
 # Letters that come close together share a round, and others get a turn at the database in between.
 GATHER_SECONDS = 0.01
+# A long round would start its calls together, so that they end together and make the next round long too.
+LETTERS_IN_A_ROUND = 45
 # With no letter, a round looks for new work, and for places that other workers have left.
 QUIET_SECONDS = 1.0
 STOP_SECONDS = 2
@@ -59,7 +61,7 @@ class Engine:
             while self.attempt_of_call and time.monotonic() < last_moment:
                 self._wait_for_letters()
                 self._try_round(None)
-        self._take_letters()
+        self._take_letters(self.inbox.qsize())
         self._round(None)
         # What is still held is lost, and need not wait for its lease to run out.
         renew_leases(self.name, self.claims, self.attempt_of_call, seconds=-1)
@@ -69,12 +71,12 @@ class Engine:
             connection.close_if_unusable_or_obsolete()
         with contextlib.suppress(queue.Empty):
             self.letters.append(self.inbox.get(timeout=self.quiet_seconds))
-            time.sleep(GATHER_SECONDS)
-            self._take_letters()
+            if self.inbox.qsize() < LETTERS_IN_A_ROUND:
+                time.sleep(GATHER_SECONDS)
+            self._take_letters(min(self.inbox.qsize(), LETTERS_IN_A_ROUND - 1))
 
-    def _take_letters(self) -> None:
-        while not self.inbox.empty():
-            self.letters.append(self.inbox.get())
+    def _take_letters(self, count: int) -> None:
+        self.letters += [self.inbox.get() for _ in range(count)]
 
     def _try_round(self, jobs: Jobs | None) -> bool:
         try:
@@ -102,12 +104,12 @@ class Engine:
         """Without `jobs` it only stores, and starts nothing."""
         wanted, ended = self._letters(CallWanted), self._letters(AttemptEnded)
         calls, stages = self._letters(CallEnded), self._letters(StageKept)
-        ids = {letter.claim.attempt_id for letter in self.letters if not isinstance(letter, CallEnded)}
+        ids = {letter.claim.attempt_id for letter in ended} | {letter.claim.attempt_id for letter in stages}
         ids |= {self.attempt_of_call[letter.call_id] for letter in calls}
         decisions: list[Decision] = []
         taken: list[tuple[Attempt, bool]] = []
         with transaction.atomic():
-            books = Books(self.name, ids)
+            books = Books(self.name, ids, (letter.claim.run_id for letter in wanted))
             settling.settle_calls(books, calls, self.attempt_of_call)
             settling.keep_stages(books, stages)
             settling.end_attempts(books, ended)
