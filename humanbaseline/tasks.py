@@ -4,7 +4,11 @@ from celery import shared_task
 
 from humanbaseline.closing import close_overdue_sittings
 from humanbaseline.collection import collect_sheets
+from humanbaseline.crowding import is_crowded
 from plumbing.queues import every
+from plumbing.rushes import sign_of_rush
+
+sign_of_rush(is_crowded)
 
 # A second collector in this worker would only prepare the same batches.
 _collecting = threading.Lock()

@@ -1,0 +1,26 @@
+"""Moments at which background work stands aside, such as thousands starting an exam.
+
+A low priority is not enough: the kernel honours it only within one container or session, and the database
+is in another.
+"""
+
+import time
+from collections.abc import Callable
+
+_LOOK_EVERY_SECONDS = 0.5
+_signs: list[Callable[[], bool]] = []
+_last_look = (float("-inf"), False)
+
+
+def sign_of_rush(sign: Callable[[], bool]) -> Callable[[], bool]:
+    """Register a test, in an app's `tasks.py`. It must turn false by itself."""
+    _signs.append(sign)
+    return sign
+
+
+def is_rush() -> bool:
+    """Cheap enough to ask before each piece of work. Stop if so: the next sweep takes the work up again."""
+    global _last_look
+    if time.monotonic() - _last_look[0] > _LOOK_EVERY_SECONDS:
+        _last_look = time.monotonic(), any(sign() for sign in _signs)
+    return _last_look[1]
