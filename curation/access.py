@@ -40,7 +40,10 @@ def written_by(user: User | int) -> Q:
 
 
 def problem_or_404(user: User, pk: int) -> Problem:
-    return get_object_or_404(visible_problems(user).select_related("current", "author"), pk=pk)
+    problem = get_object_or_404(visible_problems(user).select_related("current", "author"), pk=pk)
+    # A page asks many times what its viewer may do. A service takes the lock first, which ends this.
+    problem.known_accesses = {}
+    return problem
 
 
 def with_public_ids(problems: QuerySet[Problem], ids: Iterable[object]) -> QuerySet[Problem]:
@@ -50,23 +53,34 @@ def with_public_ids(problems: QuerySet[Problem], ids: Iterable[object]) -> Query
     return problems.filter(Q(external_key__in=keys) | Q(external_key=None, pk__in=own))
 
 
-def holds_access(user: User, problem: Problem, reason: str) -> bool:
-    return Access.objects.filter(user=user, problem=problem, reason=reason, revoked_at=None).exists()
+def _accesses(user: User, problem: Problem) -> dict[str, bool]:
+    """Each reason for which the person has had the problem, and whether it still holds."""
+    known = {} if problem.known_accesses is None else problem.known_accesses
+    if user.pk not in known:
+        rows = Access.objects.filter(user=user, problem=problem).values_list("reason", "revoked_at")
+        known[user.pk] = {reason: revoked_at is None for reason, revoked_at in rows}
+    return known[user.pk]
+
+
+def holds_access(user: User, problem: Problem, *reasons: str) -> bool:
+    accesses = _accesses(user, problem)
+    return any(accesses.get(reason) for reason in reasons)
+
+
+def has_written(user: User, problem: Problem) -> bool:
+    """Also true of a former co-author."""
+    return Access.Reason.AUTHOR in _accesses(user, problem)
 
 
 def is_author(user: User, problem: Problem) -> bool:
-    return user.has_role(Role.CONTRIBUTOR, Role.ORGANISER) and holds_access(
-        user, problem, Access.Reason.AUTHOR
-    )
+    may_write = user.has_role(Role.CONTRIBUTOR, Role.ORGANISER)
+    return may_write and holds_access(user, problem, Access.Reason.AUTHOR)
 
 
 def is_reviewer(user: User, problem: Problem) -> bool:
     """Never true of someone who is or was an author, even one named after the review began."""
-    if not user.has_role(Role.REVIEWER):
-        return False
-    revoked_at = dict(Access.objects.filter(user=user, problem=problem).values_list("reason", "revoked_at"))
-    is_assigned = Access.Reason.REVIEW in revoked_at and revoked_at[Access.Reason.REVIEW] is None
-    return is_assigned and Access.Reason.AUTHOR not in revoked_at
+    is_assigned = user.has_role(Role.REVIEWER) and holds_access(user, problem, Access.Reason.REVIEW)
+    return is_assigned and not has_written(user, problem)
 
 
 def may_edit(user: User, problem: Problem) -> bool:
@@ -114,10 +128,17 @@ def may_see_image(user: User, digest: str, problem: Problem | None = None) -> bo
 
 
 def grant(user: User, problem: Problem, reason: str) -> None:
-    Access.objects.update_or_create(user=user, problem=problem, reason=reason, defaults={"revoked_at": None})
+    problem.known_accesses = None
+    Access.objects.bulk_create(
+        [Access(user=user, problem=problem, reason=reason)],
+        update_conflicts=True,
+        unique_fields=["user", "reason", "problem"],
+        update_fields=["revoked_at"],
+    )
 
 
 def revoke(user: User, problem: Problem, reason: str) -> None:
+    problem.known_accesses = None
     Access.objects.filter(user=user, problem=problem, reason=reason, revoked_at=None).update(
         revoked_at=timezone.now()
     )

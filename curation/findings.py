@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from accounts.models import Role, User
-from curation.access import granted_keys, is_reviewer
+from curation.access import granted_keys, has_written, is_reviewer
 from curation.events import announce, log_event
 from curation.limits import MAX_LINE_LENGTH
 from curation.models import Access, Finding, Problem, Revision, Severity
@@ -52,6 +52,12 @@ def visible_findings(user: User) -> FindingQuerySet:
     wrote_it = Access.objects.filter(user=user, reason=Access.Reason.AUTHOR, problem=OuterRef("problem"))
     is_harmless = Q(related__in=problems) | (Q(related=None) & ~Q(kind="duplicate"))
     return Finding.objects.filter(is_harmless | ~Exists(wrote_it), problem__in=problems)
+
+
+def findings_on(problem: Problem, user: User) -> FindingQuerySet:
+    """The same for one problem that the person may see, and quicker for those who did not write it."""
+    findings = visible_findings(user) if has_written(user, problem) else Finding.objects
+    return findings.filter(problem=problem)
 
 
 def open_findings(user: User) -> QuerySet[Finding]:

@@ -7,7 +7,7 @@ from accounts.models import Role, User
 from curation.access import visible_problems
 from curation.blindness import Names
 from curation.events import EVENT_LABELS
-from curation.findings import finding_label, visible_findings
+from curation.findings import finding_label, findings_on
 from curation.models import REVIEW_STATES, Campaign, Event, Finding, Problem, Severity
 
 
@@ -39,7 +39,7 @@ def log_of(problem: Problem, viewer: User) -> list[LogLine]:
     events = list(problem.events.select_related("actor").order_by("pk"))
     numbers = dict(problem.revisions.values_list("pk", "number"))
     people = User.objects.in_bulk({event.data["person"] for event in events if event.data.get("person")})
-    findings = dict(visible_findings(viewer).filter(problem=problem).values_list("pk", "kind"))
+    findings = dict(findings_on(problem, viewer).values_list("pk", "kind"))
     is_organiser = viewer.has_role(Role.ORGANISER)
     is_judging_alone = problem.state in REVIEW_STATES and Campaign.load().blind_to_reviewers
 
@@ -91,9 +91,10 @@ def history_of(problem: Problem, viewer: User) -> list[LogLine]:
 def findings_of(problem: Problem, viewer: User) -> list[SeenFinding]:
     """The worst first."""
     names = Names(viewer, problem)
-    findings = list(visible_findings(viewer).filter(problem=problem).select_related("raised_by", "closed_by"))
+    findings = list(findings_on(problem, viewer).select_related("raised_by", "closed_by"))
     findings.sort(key=lambda finding: (Severity.values.index(finding.severity), finding.pk))
-    related = visible_problems(viewer).in_bulk({each.related_id for each in findings if each.related_id})
+    others = {each.related_id for each in findings if each.related_id}
+    related = visible_problems(viewer).in_bulk(others) if others else {}
 
     def raiser_of(finding: Finding) -> str:
         # An exam's takers stand under pseudonyms, whatever else they do here.

@@ -40,10 +40,8 @@ def search(problems: QuerySet[Problem], query: str) -> QuerySet[Problem]:
     terms = [term for term in terms if term not in _COMMON_TERMS]
     if not terms:
         return problems
-    entries = _entries_with(terms)
-    if " " not in query and (named := list(with_id.values_list("pk", flat=True))):
-        return problems.filter(pk__in=entries.union(Problem.objects.filter(pk__in=named).values("pk")))
-    return problems.filter(pk__in=entries)
+    # With OR, PostgreSQL looks the words up once. Otherwise a poor guess can make it loop over the matches.
+    return problems.filter(Q(pk__in=_entries_with(terms)) | Q(pk__in=with_id.values("pk")))
 
 
 def tagged(problems: QuerySet[Problem], tag: str) -> QuerySet[Problem]:
@@ -114,7 +112,9 @@ class HasWords(Lookup):
 
     def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, tuple[str, ...]]:
         column, _parameters = self.process_lhs(compiler, connection)
-        return f"{column} @@ %s::tsquery", (self.rhs,)
+        # For a common word the planner would read every text, which takes three times as long as the index.
+        # In a subquery the word is hidden from it.
+        return f"{column} @@ (SELECT %s::tsquery)", (self.rhs,)
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[str, ...]]:
         column, _parameters = self.process_lhs(compiler, connection)

@@ -42,6 +42,7 @@ def locking_problems() -> QuerySet[Problem]:
 
 def lock(problem: Problem) -> None:
     """Inside a transaction: wait for others who are changing the problem, then bring it up to date."""
+    problem.known_accesses = None
     try:
         problem.refresh_from_db(from_queryset=locking_problems())
     except Problem.DoesNotExist:

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -15,13 +15,21 @@ from accounts.permissions import require_role
 from curation.access import holds_access, visible_problems
 from curation.events import EVENT_LABELS, announce, log_event
 from curation.freshness import mark_scores_changed
-from curation.models import BANK_STATES, REVIEW_STATES, Access, Answer, Problem, Revision, Ruling
+from curation.models import (
+    WRITING_STATES,
+    Access,
+    Answer,
+    Problem,
+    Revision,
+    Ruling,
+    State,
+)
 from curation.revisions import widen_key
 from curation.states import lock
 from plumbing.errors import Refused
 from review.assignments import end_assignment, open_assignment
 from review.classes import settle_classes
-from review.conflicts import barred_from, conflicts_of
+from review.conflicts import conflicts_of, is_barred
 from review.models import AnswerClass, Assignment
 from scoring import Verdict
 
@@ -29,7 +37,6 @@ EVENT_LABELS.update(
     ruled_correct=gettext_lazy("A class of answers was ruled correct"),
     ruled_incorrect=gettext_lazy("A class of answers was ruled incorrect"),
 )
-_LIVE_STATES = (*REVIEW_STATES, *BANK_STATES)
 
 
 class Widening(StrEnum):
@@ -42,7 +49,9 @@ class Widening(StrEnum):
 def classes_for(user: User) -> QuerySet[AnswerClass]:
     """Those that this person could rule on. A reviewer sees what is in one only after `take`."""
     require_role(user, Role.REVIEWER, Role.ORGANISER)
-    classes = AnswerClass.objects.filter(problem__state__in=_LIVE_STATES)
+    # Leaving out the few is quicker than joining the many.
+    dormant = Problem.objects.filter(state__in=(*WRITING_STATES, State.REJECTED))
+    classes = AnswerClass.objects.filter(~Exists(dormant.filter(pk=OuterRef("problem"))))
     if not user.has_role(Role.ORGANISER):
         own_sheets = Answer.objects.filter(solver__user=user).values("problem")
         classes = classes.exclude(problem__in=conflicts_of(user)).exclude(problem__in=own_sheets)
@@ -85,8 +94,8 @@ def may_rule(user: User, problem: Problem) -> bool:
     reasons = (Access.Reason.ADJUDICATION, Access.Reason.REVIEW)
     return (
         user.has_role(Role.REVIEWER)
-        and any(holds_access(user, problem, reason) for reason in reasons)
-        and user.pk not in barred_from([problem.pk])[problem.pk]
+        and holds_access(user, problem, *reasons)
+        and not is_barred(user, problem)
     )
 
 
@@ -119,9 +128,9 @@ def rule(
     """Rule on every answer equal to this one. `revision` is the one that `by` saw, and `replaces`
     the id of the ruling that they saw, if any."""
     problem = answer.problem
+    lock(problem)
     if not may_rule(by, problem):
         raise PermissionDenied
-    lock(problem)
     answer_class = problem.answer_classes.filter(members__answer=answer).select_related("ruling").first()
     if answer_class is None or answer_class.question_hash != problem.question_hash:
         raise Refused(_("This answer is to an earlier question, or is still being graded."))

@@ -2,7 +2,7 @@
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -21,7 +21,8 @@ from solvers.gate import held_back
 
 def queue_of(user: User) -> QuerySet[Assignment]:
     """The claim that expires first comes first."""
-    mine = Assignment.objects.open().to_read().filter(reviewer=user, problem__in=visible_problems(user))
+    is_visible = Exists(visible_problems(user).filter(pk=OuterRef("problem")))
+    mine = Assignment.objects.open().to_read().filter(is_visible, reviewer=user)
     return mine.order_by("expires_at", "pk")
 
 
@@ -40,9 +41,8 @@ def next_for(user: User, *, after: Problem | None = None) -> int | None:
     spare = unassigned_problems().exclude(pk__in=conflicts_of(user)).exclude(pk__in=approved)
     spare = spare.exclude(pk__in=held_back(Problem.objects.all()))
     spare_ids = spare.order_by("pk").values_list("pk", flat=True)
-    return (after and spare_ids.filter(pk__gt=after.pk).first()) or spare_ids.exclude(
-        pk=after.pk if after else 0
-    ).first()
+    place = after.pk if after else 0
+    return spare_ids.filter(pk__gt=place).first() or spare_ids.filter(pk__lt=place).first()
 
 
 @transaction.atomic

@@ -8,13 +8,12 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import Role, User
+from curation.access import has_written, holds_access
 from curation.models import Access, Problem
 from plumbing.errors import Refused
 
 # A former co-author still wrote it.
-_AS_AUTHOR = Q(reason=Access.Reason.AUTHOR)
-_AS_TAKER = Q(reason=Access.Reason.EXAM, revoked_at=None)
-_Coauthorship = Problem.coauthors.through
+_IS_A_CONFLICT = Q(reason=Access.Reason.AUTHOR) | Q(reason=Access.Reason.EXAM, revoked_at=None)
 
 
 def colleagues() -> QuerySet[User]:
@@ -23,41 +22,34 @@ def colleagues() -> QuerySet[User]:
 
 
 def authors_of(problem: Problem) -> QuerySet[User]:
-    accesses = problem.accesses.filter(_AS_AUTHOR).values_list("user", flat=True)
-    coauthors = _Coauthorship.objects.filter(problem=problem).values_list("user", flat=True)
-    return User.objects.filter(pk__in=list(filter(None, [problem.author_id, *accesses.union(coauthors)])))
+    return User.objects.filter(accesses__problem=problem, accesses__reason=Access.Reason.AUTHOR)
+
+
+def is_barred(user: User, problem: Problem) -> bool:
+    return has_written(user, problem) or holds_access(user, problem, Access.Reason.EXAM)
 
 
 def barred_from(problem_ids: Collection[int]) -> defaultdict[int, set[int]]:
     """The ids of the people with a conflict, for each problem."""
-    pairs = (
-        Access.objects.filter(_AS_AUTHOR | _AS_TAKER, problem__in=problem_ids)
-        .values_list("problem", "user")
-        .union(
-            _Coauthorship.objects.filter(problem__in=problem_ids).values_list("problem", "user"),
-            Problem.objects.filter(pk__in=problem_ids, author__isnull=False).values_list("pk", "author"),
-        )
-    )
     barred = defaultdict(set)
-    for problem_id, user_id in pairs:
+    conflicts = Access.objects.filter(_IS_A_CONFLICT, problem__in=problem_ids)
+    for problem_id, user_id in conflicts.values_list("problem", "user"):
         barred[problem_id].add(user_id)
     return barred
 
 
 def conflicts_of(user: User) -> QuerySet[Access, Any]:
     """The ids of the problems that this person is barred from, as a subquery."""
-    return (
-        Access.objects.filter(_AS_AUTHOR | _AS_TAKER, user=user)
-        .values("problem")
-        .union(
-            _Coauthorship.objects.filter(user=user).values("problem"),
-            Problem.objects.filter(author=user).values("pk"),
-        )
-    )
+    return Access.objects.filter(_IS_A_CONFLICT, user=user).values("problem")
+
+
+def unbarred(people: QuerySet[User], problem: Problem) -> QuerySet[User]:
+    conflicts = Access.objects.filter(_IS_A_CONFLICT, problem=problem)
+    return people.exclude(pk__in=conflicts.values("user")).order_by("name", "email")
 
 
 def refuse_conflict(user: User, problem: Problem) -> None:
-    if user.pk in barred_from([problem.pk])[problem.pk]:
+    if is_barred(user, problem):
         raise Refused(
             _("%(person)s wrote problem %(problem)s, or has it in an unfinished exam.")
             % {"person": user, "problem": problem}

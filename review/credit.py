@@ -38,9 +38,15 @@ def credits(problem_ids: Collection[int] | QuerySet | None = None) -> list[Credi
     coauthored = Problem.coauthors.through.objects.filter(problem__in=accepted).exclude(
         user=F("problem__author")
     )
-    written = _counts(accepted, "author", of="pk") + _counts(coauthored, "user")
-    reviewed = _counts(Decision.objects.filter(is_own_problem=False, **within), "reviewer")
-    translated = _counts(Translation.objects.filter(status=Translation.Status.DONE, **within), "translator")
+    written = _counts(accepted, "author") + _counts(coauthored, "user")
+    reviewed = _counts(
+        Decision.objects.filter(is_own_problem=False, **within), "reviewer", once_a_problem=True
+    )
+    translated = _counts(
+        Translation.objects.filter(status=Translation.Status.DONE, **within),
+        "translator",
+        once_a_problem=True,
+    )
     people = User.objects.filter(pk__in={*written, *reviewed, *translated} - {None}, is_active=True)
     found = [
         Credit(each.pk, each.name, each.affiliation, written[each.pk], reviewed[each.pk], translated[each.pk])
@@ -49,5 +55,6 @@ def credits(problem_ids: Collection[int] | QuerySet | None = None) -> list[Credi
     return sorted(found, key=lambda each: (-each.written, -each.reviewed, each.name, each.user_id))
 
 
-def _counts(rows: QuerySet, person: str, *, of: str = "problem") -> Counter[int]:
-    return Counter(dict(rows.order_by().values_list(person).annotate(Count(of, distinct=True))))
+def _counts(rows: QuerySet, person: str, *, once_a_problem: bool = False) -> Counter[int]:
+    count = Count("problem", distinct=True) if once_a_problem else Count("*")
+    return Counter(dict(rows.order_by().values_list(person).annotate(count=count)))

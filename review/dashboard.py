@@ -126,7 +126,7 @@ def loads() -> list[Load]:
             mean=Avg(F("ended_at") - F("assigned_at"), filter=Q(status=status.DONE)),
         )
     )
-    by_person: dict[int, Any] = {row.pop("reviewer"): row for row in map(dict, rows)}
+    by_person: dict[object, Any] = {row.pop("reviewer"): row for row in map(dict, rows)}
     found = [Load(reviewer, **by_person.get(reviewer.user.pk, {})) for reviewer in roster()]
     return sorted(found, key=lambda each: (-each.reviewer.load, str(each.reviewer.user)))
 

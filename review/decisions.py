@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy
 from accounts.models import Role, User
 from accounts.notifications import notify
 from accounts.permissions import require_role
-from curation.access import is_reviewer
+from curation.access import has_written, is_reviewer
 from curation.events import EVENT_LABELS, log_event
 from curation.findings import set_finding_status
 from curation.models import BANK_STATES, REVIEW_STATES, Campaign, Finding, Problem, Revision, Severity, State
@@ -18,7 +18,7 @@ from curation.states import lock, move
 from plumbing.errors import Refused
 from plumbing.queues import wake
 from review.assignments import end_assignment, tell_organisers
-from review.conflicts import authors_of, barred_from, is_alone_with
+from review.conflicts import authors_of, is_alone_with, is_barred
 from review.doubts import open_doubts
 from review.models import CHECKLIST, Assignment, Decision
 from review.staffing import staff
@@ -38,6 +38,8 @@ _NOTICES = {
 
 
 def approvers_of(problem: Problem) -> set[int]:
+    if problem.state != State.IN_REVIEW:
+        return set()
     return set(
         Decision.objects.filter(problem=problem).standing_approvals().values_list("reviewer", flat=True)
     )
@@ -52,7 +54,7 @@ def obstacle(user: User, problem: Problem) -> str | None:
             "problem": problem,
             "state": State(problem.state).label,
         }
-    if user.pk in barred_from([problem.pk])[problem.pk] and not is_alone_with(user, problem):
+    if is_barred(user, problem) and not is_alone_with(user, problem):
         return _("You wrote this problem, or have it in an unfinished exam, so someone else must review it.")
     if user.has_role(Role.ORGANISER):
         return None
@@ -102,7 +104,7 @@ def decide(
         outcome=outcome,
         comment=comment,
         checklist=[point for point in CHECKLIST if point in checklist],
-        is_own_problem=authors_of(problem).contains(by),
+        is_own_problem=has_written(by, problem),
     )
     for assignment in Assignment.objects.open().to_read().filter(problem=problem, reviewer=by):
         end_assignment(assignment, Assignment.Status.DONE)

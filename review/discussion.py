@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy
 
 from accounts.models import Role, User
 from accounts.notifications import notify
-from curation.access import is_reviewer, visible_problems
+from curation.access import has_written, is_reviewer, visible_problems
 from curation.events import EVENT_LABELS, log_event
 from curation.models import REVIEW_STATES, Campaign, Problem, State
 from plumbing.errors import Refused
@@ -29,7 +29,7 @@ class Discussion:
 
     def __init__(self, problem: Problem, viewer: User) -> None:
         self.problem, self.viewer = problem, viewer
-        self.is_author = authors_of(problem).contains(viewer)
+        self.is_author = has_written(viewer, problem)
         is_organiser = viewer.has_role(Role.ORGANISER)
         self.is_insider = is_organiser or (viewer.has_role(Role.REVIEWER) and not self.is_author)
         # Blind reviewers judge alone: what the others say in this round shows once they have decided.

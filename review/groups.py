@@ -8,7 +8,7 @@ from curation.access import visible_answers
 from curation.blindness import Names
 from curation.models import Problem, Solver
 from review.doubts import SUSPECT_REFERENCE
-from review.models import AnswerClass, ErrorMark, Membership
+from review.models import AnswerClass
 from scoring import Verdict
 
 
@@ -52,30 +52,28 @@ class Group:
 
 def groups_of(problem: Problem, viewer: User, names: Names) -> list[Group]:
     """Current before stale; then the suspect one, the right ones, and the rest by how many agree."""
-    classes = problem.answer_classes.filter(size__gt=0).select_related("example__grade", "ruling__by")
-    groups = {
-        each.pk: Group(each, is_stale=each.question_hash != problem.question_hash)
-        for each in classes.defer("example__text")
-    }
+    classes = problem.answer_classes.filter(size__gt=0).select_related("ruling__by")
+    groups = {each.pk: Group(each, is_stale=each.question_hash != problem.question_hash) for each in classes}
     for group in groups.values():
         if (ruling := group.answer_class.ruling) and ruling.by:
             group.ruled_by = names(ruling.by)
 
     suspects = problem.findings.open().filter(kind=SUSPECT_REFERENCE)
     suspected = {data.get("answer") for data in suspects.values_list("data", flat=True)}
-    marked = set(ErrorMark.objects.filter(answer__problem=problem).values_list("answer", flat=True))
     readable = set(visible_answers(viewer, problem).values_list("pk", flat=True))
-    members = Membership.objects.filter(answer_class__in=groups, answer__excluded="").order_by("answer")
-    rows = list(members.values_list("answer", "answer_class", "answer__solver"))
-    solvers = Solver.objects.in_bulk({solver for _answer, _class, solver in rows})
-    for answer_id, class_id, solver_id in rows:
+    members = problem.answers.filter(excluded="", membership__isnull=False).order_by("pk")
+    rows = list(members.values_list("pk", "membership__answer_class", "solver", "error_mark"))
+    solvers = Solver.objects.in_bulk({solver for _answer, _class, solver, _mark in rows})
+    for answer_id, class_id, solver_id, mark in rows:
+        if class_id not in groups:
+            continue  # A worker is sorting the answers just now.
         group, solver = groups[class_id], solvers[solver_id]
         group.is_suspect |= answer_id in suspected
         is_model = solver.kind == Solver.Kind.MODEL
         (group.models if is_model else group.people).add(solver_id)
         if is_model and answer_id in readable and not group.answer_class.awaits_ruling:
             theirs = group.members[str(solver)]
-            theirs.append(Member(answer_id, len(theirs) + 1, answer_id in marked))
+            theirs.append(Member(answer_id, len(theirs) + 1, mark is not None))
     return sorted(
         groups.values(),
         key=lambda group: (

@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Role, User
-from curation.models import BANK_STATES, REVIEW_STATES, Campaign, Problem, State
+from curation.models import BANK_STATES, REVIEW_STATES, Campaign, Finding, Problem, State
 from curation.states import lock
 from plumbing.batches import batched
 from review.assignments import end_assignment, open_assignment, tell_organisers
-from review.conflicts import barred_from, colleagues
+from review.conflicts import barred_from, colleagues, unbarred
 from review.doubts import doubts_without_advice
 from review.matching import Case, Reviewer, choose
 from review.models import Assignment, Decision, Preferences
@@ -24,8 +24,21 @@ _BATCH = 500
 
 def waiting_problems() -> QuerySet[Problem]:
     """Those that wait for a review or a second look."""
-    doubted = Q(state__in=BANK_STATES, pk__in=doubts_without_advice().values("problem"))
-    return Problem.objects.filter(Q(state__in=REVIEW_STATES) | doubted)
+    # As a union, each half has an index.
+    under_review = Problem.objects.filter(state__in=REVIEW_STATES).values("pk")
+    return Problem.objects.filter(
+        pk__in=under_review.union(_doubts_in_the_bank().values("problem"), all=True)
+    )
+
+
+def _doubts_in_the_bank() -> QuerySet[Finding]:
+    return doubts_without_advice().filter(problem__state__in=BANK_STATES)
+
+
+def work_needed(problem: Problem) -> Assignment.Kind | None:
+    if problem.state in REVIEW_STATES:
+        return Assignment.Kind.REVIEW
+    return Assignment.Kind.SECOND_LOOK if _doubts_in_the_bank().filter(problem=problem).exists() else None
 
 
 def unassigned_problems() -> QuerySet[Problem]:
@@ -79,7 +92,7 @@ def report_if_nobody_can_review(problem: Problem) -> None:
     """An imported problem has no author, and the organiser who imported it knows of it."""
     if problem.author_id and problem.state == State.SUBMITTED:
         able = User.objects.with_role(Role.REVIEWER).exclude(review_preferences__capacity=0)
-        if not able.exclude(pk__in=barred_from([problem.pk])[problem.pk]).exists():
+        if not unbarred(able, problem).exists():
             notice = _("Problem %(problem)s was submitted, and no reviewer can take it.")
             tell_organisers(problem, notice, but=problem.author)
 
@@ -145,7 +158,7 @@ def _cases(problem_ids: Collection[int]) -> dict[int, Case]:
             cases[pk].passed_over |= approvers[pk] if missing > 0 else set()
     for pk in held_back(problems).values_list("pk", flat=True):
         cases[pk].places = 0
-    doubts = doubts_without_advice().filter(problem__in=problem_ids, problem__state__in=BANK_STATES)
+    doubts = _doubts_in_the_bank().filter(problem__in=problem_ids)
     for pk, raised_by in doubts.values_list("problem", "raised_by"):
         cases[pk].kind, cases[pk].places = Assignment.Kind.SECOND_LOOK, 1
         cases[pk].passed_over |= {raised_by} if raised_by else set()
@@ -157,7 +170,3 @@ def _cases(problem_ids: Collection[int]) -> dict[int, Case]:
     for pk, reviewer, status in lost.values_list("problem", "reviewer", "status"):
         (cases[pk].let_expire if status == Assignment.Status.EXPIRED else cases[pk].passed_over).add(reviewer)
     return cases
-
-
-def work_needed(problem: Problem) -> Assignment.Kind | None:
-    return _cases([problem.pk])[problem.pk].kind

@@ -685,7 +685,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="problem",
-            index=models.Index(fields=["state", "round_began_at"], name="curation_pr_state_be9ffe_idx"),
+            index=models.Index(fields=["state", "round_began_at", "id"], name="problems_by_wait"),
+        ),
+        migrations.AddIndex(
+            model_name="problem",
+            index=models.Index(fields=["id", "state"], name="states_by_problem"),
         ),
         migrations.AddIndex(
             model_name="finding",

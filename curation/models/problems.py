@@ -65,10 +65,15 @@ class Problem(models.Model):
     question_hash = models.CharField(max_length=32)
     has_image = models.BooleanField(default=False)
 
+    # While a page is drawn: each person's accesses, once read. See `curation.access.problem_or_404`.
+    known_accesses: dict[int, dict[str, bool]] | None = None
+
     class Meta:
         indexes = [
             models.Index(fields=["state", "domain", "difficulty"]),
-            models.Index(fields=["state", "round_began_at"]),
+            # With these two, queues and counts need not read the table, which its titles make wide.
+            models.Index(fields=["state", "round_began_at", "id"], name="problems_by_wait"),
+            models.Index(fields=["id", "state"], name="states_by_problem"),
         ]
 
     def __str__(self) -> str:

@@ -9,10 +9,8 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from accounts.permissions import signed_in_user
-from curation.access import may_edit
 from curation.blindness import Names
 from curation.diffs import changes_between
-from curation.editor.session import Editor
 from curation.findings import may_close_findings
 from curation.log import findings_of, log_of
 from curation.models import Answer, AnswerType, Finding, Problem, Revision, Severity, State
@@ -50,10 +48,10 @@ def severity_badge(severity: str) -> SafeString:
     return format_html('<span class="badge {}">{}</span>', severity, Severity(severity).label)
 
 
-@register.inclusion_tag("curation/editor/editor.html", takes_context=True)
-def problem_editor(context: template.RequestContext, problem: Problem, next: str = "") -> dict[str, Any]:
-    user = signed_in_user(context.request)
-    return Editor.opened(user, problem).context(next_url=next) if may_edit(user, problem) else {}
+@register.inclusion_tag("curation/editor/editor.html")
+def show_editor(editor: dict[str, Any]) -> dict[str, Any]:
+    """`editor` is an `Editor.context()`, whose names are kept apart from the page's own."""
+    return editor
 
 
 @register.inclusion_tag("curation/revision.html")

@@ -15,13 +15,13 @@ from curation.access import visible_problems
 from curation.filters import ProblemFilter
 from curation.models import BANK_STATES, Finding, Problem, State
 from plumbing.errors import Refused
-from plumbing.paging import page_of
 from review import bank
 from review.doubts import SUSPECT_REFERENCE, grave_findings, open_doubts, standing_advice
 from review.forms import whole_number
 from review.models import AnswerClass
 from review.models.translations import LANGUAGE_NAMES
 from review.translations import request_translations
+from review.views.listing import page_of_matches
 
 _NAMED_IN_A_MESSAGE = 10
 
@@ -53,7 +53,7 @@ def _filter(query: QueryDict, user: User) -> ProblemFilter:
 @role_required(Role.ORGANISER)
 def bank_page(request: SignedInRequest) -> HttpResponse:
     problem_filter = _filter(request.GET, request.user)
-    page = page_of(request, problem_filter.qs)
+    page = page_of_matches(request, problem_filter.qs, Problem.objects.all())
     readiness = bank.readiness_of([problem.pk for problem in page])
     counts = dict(
         Problem.objects.filter(state__in=BANK_STATES).values_list("state").annotate(count=Count("*"))

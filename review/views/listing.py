@@ -9,16 +9,19 @@ from accounts.models import Role
 from accounts.permissions import SignedInRequest, role_required
 from curation.access import visible_problems
 from curation.filters import ProblemFilter
-from plumbing.paging import page_of
+from plumbing.paging import page_of, searched_for
 
 reviewers_only = role_required(Role.REVIEWER, Role.ORGANISER)
 
 
 def page_of_matches(request: SignedInRequest, matches: QuerySet, rows: QuerySet) -> Page:
-    """A page of `rows`, in the order of `matches`. That costly query runs once, not again for the count."""
-    page = page_of(request, list(matches.values_list("pk", flat=True)))
-    found = rows.in_bulk(page.object_list)
-    page.object_list = [found[pk] for pk in page.object_list if pk in found]
+    """A page of `rows`, in the order of `matches`. Only keys are sorted and skipped."""
+    keys = matches.values_list("pk", flat=True)
+    # A search costs as much to count as to list, so it is run once for both.
+    page = page_of(request, list(keys) if searched_for(request) else keys)
+    shown = list(page)
+    found = rows.in_bulk(shown)
+    page.object_list = [found[pk] for pk in shown if pk in found]
     return page
 
 

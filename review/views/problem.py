@@ -4,8 +4,10 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpResponse
+from django.db.models import Prefetch, prefetch_related_objects
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -13,13 +15,13 @@ from accounts.models import Role, User
 from accounts.permissions import SignedInRequest, role_required
 from curation.access import is_reviewer, may_edit, problem_or_404, visible_problems
 from curation.blindness import Names
-from curation.models import BANK_STATES, REVIEW_STATES, Campaign, Problem, Revision, State
-from curation.unsaved import unsaved_edit
+from curation.editor.session import Editor
+from curation.models import BANK_STATES, REVIEW_STATES, Answer, Campaign, Problem, Revision, State
 from plumbing.errors import Refused
 from review import claims, decisions
 from review.adjudication import may_rule
 from review.classes import unsorted_answers
-from review.conflicts import barred_from, colleagues
+from review.conflicts import colleagues, unbarred
 from review.discussion import Discussion, add_comment
 from review.doubts import standing_advice
 from review.forms import AssignForm, CommentForm, DecisionForm, cleaned
@@ -32,7 +34,7 @@ from review.views.listing import reviewers_only
 _GROUPS_AT_FIRST = 12
 
 
-def reviewed_problem(user: User, pk: int) -> Problem:
+def _reviewed_problem(user: User, pk: int) -> Problem:
     problem = problem_or_404(user, pk)
     if not (user.has_role(Role.ORGANISER) or is_reviewer(user, problem)):
         raise PermissionDenied
@@ -42,9 +44,11 @@ def reviewed_problem(user: User, pk: int) -> Problem:
 @require_safe
 @reviewers_only
 def problem_page(request: SignedInRequest, pk: int) -> HttpResponse:
-    if not visible_problems(request.user).filter(pk=pk).exists():
+    try:
+        problem = _reviewed_problem(request.user, pk)
+    except Http404:
         return _claim_ended(request, pk)
-    return _page(request, reviewed_problem(request.user, pk))
+    return _page(request, problem)
 
 
 def _page(
@@ -58,6 +62,7 @@ def _page(
     ticked = request.POST.getlist("checklist") if seen == problem.revision else []
     seen = seen or (last.revision if last else None)
     approvers = decisions.approvers_of(problem)
+    here = reverse("review:problem", args=[problem.pk])
     context = {
         "problem": problem,
         "author": names(problem.author) if problem.author and names.knows(problem.author) else "",
@@ -70,8 +75,7 @@ def _page(
         "mine": next((each for each in held if each.reviewer == user), None),
         "obstacle": decisions.obstacle(user, problem),
         "is_own_problem": names.viewer_is_author,
-        "may_edit": may_edit(user, problem),
-        "has_unsaved_edit": unsaved_edit(user, problem) is not None,
+        "editor": Editor.opened(user, problem).context(next_url=here) if may_edit(user, problem) else None,
         "checklist": CHECKLIST.items(),
         "ticked": ticked,
         "comment": request.POST.get("comment", ""),
@@ -84,11 +88,10 @@ def _page(
 
 
 def _assigning(problem: Problem, held: list[Assignment]) -> dict[str, Any]:
-    taken = barred_from([problem.pk])[problem.pk] | {each.reviewer_id for each in held}
     return {
         "held": held,
         "needs_reviewer": work_needed(problem) is not None,
-        "candidates": colleagues().exclude(pk__in=taken).order_by("name", "email"),
+        "candidates": unbarred(colleagues(), problem).exclude(pk__in=[each.reviewer_id for each in held]),
         "advice": standing_advice().filter(problem=problem).first() if problem.state in BANK_STATES else None,
     }
 
@@ -96,6 +99,8 @@ def _assigning(problem: Problem, held: list[Assignment]) -> dict[str, Any]:
 def _answers(request: SignedInRequest, problem: Problem, names: Names) -> dict[str, Any]:
     groups = groups_of(problem, request.user, names)
     shown = groups if "all" in request.GET else groups[:_GROUPS_AT_FIRST]
+    examples = Prefetch("example", Answer.objects.select_related("grade").defer("text"))
+    prefetch_related_objects([group.answer_class for group in shown], examples)
     return {
         "groups": shown,
         "more_groups": len(groups) - len(shown),
@@ -109,7 +114,7 @@ def _answers(request: SignedInRequest, problem: Problem, names: Names) -> dict[s
 @require_safe
 @reviewers_only
 def answers(request: SignedInRequest, pk: int) -> HttpResponse:
-    problem = reviewed_problem(request.user, pk)
+    problem = _reviewed_problem(request.user, pk)
     context = {"problem": problem, **_answers(request, problem, Names(request.user, problem))}
     return render(request, "review/parts/answers.html", context)
 
@@ -147,9 +152,10 @@ def discussion(request: SignedInRequest, pk: int) -> HttpResponse:
 @require_POST
 @reviewers_only
 def decide(request: SignedInRequest, pk: int) -> HttpResponse:
-    if not visible_problems(request.user).filter(pk=pk).exists():
+    try:
+        problem, seen = _reviewed_problem(request.user, pk), None
+    except Http404:
         return _claim_ended(request, pk)
-    problem, seen = reviewed_problem(request.user, pk), None
     try:
         values = cleaned(DecisionForm(request.POST))
         seen = get_object_or_404(problem.revisions, number=values.pop("revision"))
@@ -187,7 +193,7 @@ def _claim_ended(request: SignedInRequest, pk: int) -> HttpResponse:
 @require_POST
 @reviewers_only
 def claim(request: SignedInRequest, pk: int) -> HttpResponse:
-    claims.claim(reviewed_problem(request.user, pk), by=request.user)
+    claims.claim(_reviewed_problem(request.user, pk), by=request.user)
     return redirect("review:problem", pk)
 
 

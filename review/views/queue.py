@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from django.contrib import messages
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -38,11 +38,11 @@ class Row:
 @reviewers_only
 def queue(request: SignedInRequest) -> HttpResponse:
     user = request.user
-    mine = queue_of(user)
+    mine_count = queue_of(user).count()
     tabs = {"mine": _("Mine"), "decided": _("Decided by me")}
     if user.is_organiser:
         tabs = {"mine": _("Mine"), "unassigned": _("Without a reviewer"), "all": _("All waiting"), **tabs}
-    default = "all" if user.is_organiser and not user.is_reviewer and not mine.exists() else "mine"
+    default = "all" if user.is_organiser and not user.is_reviewer and not mine_count else "mine"
     tab = request.GET["show"] if request.GET.get("show") in tabs else default
     problem_filter = ProblemFilter(request.GET, queryset=_problems_on(tab, request), user=user)
     page = page_of_matches(request, problem_filter.qs, Problem.objects.all())
@@ -52,8 +52,8 @@ def queue(request: SignedInRequest) -> HttpResponse:
         "filter": problem_filter,
         "page": page,
         "rows": _rows_for(list(page), user),
-        "mine_count": mine.count(),
-        "has_next": next_for(user) is not None,
+        "mine_count": mine_count,
+        "has_next": bool(mine_count) or next_for(user) is not None,
         "has_reviewers": User.objects.with_role(Role.REVIEWER).exists(),
         "is_filtered": any(value for name, value in request.GET.items() if name not in ("show", "page")),
     }
@@ -63,10 +63,8 @@ def queue(request: SignedInRequest) -> HttpResponse:
 def _problems_on(tab: str, request: SignedInRequest) -> QuerySet[Problem]:
     problems = visible_problems(request.user)
     if tab == "mine":
-        mine = problems.filter(assignments__in=queue_of(request.user)).alias(
-            expiry=F("assignments__expires_at")
-        )
-        return mine.order_by("expiry", "pk")
+        mine = Problem.objects.filter(assignments__in=queue_of(request.user))
+        return mine.order_by("assignments__expires_at", "pk")
     if tab == "decided":
         decided = Decision.objects.filter(reviewer=request.user).values("problem")
         return problems.filter(pk__in=decided).order_by("-state_changed_at", "pk")

@@ -13,7 +13,7 @@ from curation.diffs import diff_text
 from plumbing.errors import Refused
 from plumbing.forms import posted
 from review import translations
-from review.conflicts import barred_from, colleagues
+from review.conflicts import colleagues, unbarred
 from review.forms import AssignForm, TranslationForm, cleaned, whole_number
 from review.models import Translation
 from review.translation_checks import differences
@@ -100,8 +100,7 @@ def translate(request: SignedInRequest, pk: int) -> HttpResponse:
         "theirs": theirs,
     }
     if request.user.is_organiser:
-        barred = barred_from([problem.pk])[problem.pk]
-        context["candidates"] = colleagues().exclude(pk__in=barred).order_by("name", "email")
+        context["candidates"] = unbarred(colleagues(), problem)
     return render(request, "review/translation.html", context, status=409 if refusal else 200)
 
 

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from accounts.people import remove_person, set_roles
 from curation.access import grant, revoke, visible_problems
+from curation.authorship import Credit, store_credit
 from curation.models import Access, State
 from curation.states import move
 from plumbing.errors import Refused
@@ -70,7 +71,7 @@ def test_a_domain_that_nobody_covers_is_still_reviewed():
 def test_never_to_an_author_or_coauthor(organiser):
     author, coauthor = make_reviewer(also=["contributor"]), make_reviewer(also=["contributor"])
     problem = make_problem(State.SUBMITTED, author=author)
-    problem.coauthors.add(coauthor)
+    store_credit(problem, Credit((coauthor.email,)), by=author)
     drain()
     assert holders(problem) == set()
     for person in (author, coauthor):

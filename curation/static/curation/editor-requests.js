@@ -1,12 +1,11 @@
 // The editor's requests to the server.
 
+import { csrfToken } from "../benchsmith/csrf.js";
+
 export class Failure extends Error {}
 
 export async function send(url, form, body) {
-  // Signing in again in another tab changes the token, and the page must go on working.
-  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
-  if (token) form.elements.csrfmiddlewaretoken.value = token;
-  body.set("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
+  body.set("csrfmiddlewaretoken", csrfToken());
   // With this header, a refusal comes back as JSON.
   const response = await fetch(url, { method: "POST", body, headers: { "HX-Request": "true" }, signal: AbortSignal.timeout(60000) });
   if (response.redirected || response.status === 403) throw new Failure(form.dataset.saysSignedOut);
