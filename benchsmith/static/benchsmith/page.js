@@ -3,6 +3,13 @@
 import { csrfToken } from "./csrf.js";
 import "./math.js";
 
+// The server learns the browser's zone from this cookie, so a first page comes in UTC and is put right here.
+if (!document.cookie.includes("time_zone=")) {
+  const format = { year: "numeric", month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23", timeZoneName: "short" };
+  for (const time of document.querySelectorAll("time[datetime]")) {
+    time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang, format);
+  }
+}
 document.cookie = `time_zone=${encodeURIComponent(Intl.DateTimeFormat().resolvedOptions().timeZone)}; path=/; max-age=31536000; samesite=lax`;
 
 // data-confirm="Question?" on a form or its button.
@@ -43,6 +50,17 @@ document.addEventListener("click", ({ target }) => {
   const toggle = target.closest("[data-toggle]");
   toggle?.setAttribute("aria-expanded", toggle.getAttribute("aria-expanded") === "false");
   if (target.closest("[data-print]")) print();
+});
+
+// data-copy="Copied" on a button copies the `.secret` before it.
+document.addEventListener("click", async ({ target }) => {
+  if (!target.matches("[data-copy]")) return;
+  const secret = target.previousElementSibling;
+  // Browsers give no clipboard to a site without TLS; there the text is left selected.
+  getSelection().selectAllChildren(secret);
+  if (!navigator.clipboard) return;
+  await navigator.clipboard.writeText(secret.textContent);
+  target.textContent = target.dataset.copy;
 });
 
 function showFailure(text) {
