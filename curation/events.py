@@ -17,6 +17,7 @@ from accounts.models import User
 from curation.models import Event, FollowUp, Problem
 from plumbing.leases import claim, renew
 from plumbing.queues import wake
+from plumbing.rushes import is_rush
 
 logger = logging.getLogger(__name__)
 
@@ -98,7 +99,7 @@ def announce(kind: str, problem_ids: Iterable[int]) -> None:
 
 def run_follow_ups() -> bool:
     """Make one batch of the waiting calls, and say whether there were any."""
-    held = claim(FollowUp.objects.order_by("pk"), seconds=_LEASE_SECONDS, limit=50)
+    held = None if is_rush() else claim(FollowUp.objects.order_by("pk"), seconds=_LEASE_SECONDS, limit=50)
     if held is None:
         return False
     failure = None

@@ -12,6 +12,7 @@ from curation.freshness import mark_scores_changed
 from curation.models import Answer, Grade, Outcome, Problem, Revision
 from plumbing.leases import RELEASED, claim, renew
 from plumbing.queues import wake
+from plumbing.rushes import is_rush
 
 logger = logging.getLogger(__name__)
 
@@ -57,7 +58,7 @@ def grade_now(answers: QuerySet[Answer]) -> None:
 def grade_batch(waiting: QuerySet[Answer] | None = None) -> bool:
     """Grade some waiting answers, and say whether there were any."""
     waiting = waiting_answers() if waiting is None else waiting
-    held = claim(waiting.order_by("pk"), seconds=_LEASE_SECONDS, limit=_BATCH)
+    held = None if is_rush() else claim(waiting.order_by("pk"), seconds=_LEASE_SECONDS, limit=_BATCH)
     if held is None:
         return False
     grades: list[Grade] = []
@@ -70,6 +71,10 @@ def grade_batch(waiting: QuerySet[Answer] | None = None) -> bool:
             logger.exception("The scorer failed", extra={"answer": answer.pk})
             held.filter(pk=answer.pk).update(grading_failures=F("grading_failures") + 1, **RELEASED)
             _announce_graded({answer.problem_id})
+        if is_rush():
+            _write(grades, held)
+            held.update(**RELEASED)
+            return False
         if time.monotonic() - written_at > _WRITE_EVERY_SECONDS:
             _write(grades, held)
             grades, written_at = [], time.monotonic()

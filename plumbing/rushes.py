@@ -12,10 +12,9 @@ _signs: list[Callable[[], bool]] = []
 _last_look = (float("-inf"), False)
 
 
-def sign_of_rush(sign: Callable[[], bool]) -> Callable[[], bool]:
-    """Register a test, in an app's `tasks.py`. It must turn false by itself."""
+def watch_for_rush(sign: Callable[[], bool]) -> None:
+    """Called as a worker starts. The sign must turn false by itself."""
     _signs.append(sign)
-    return sign
 
 
 def is_rush() -> bool:
