@@ -147,6 +147,8 @@ def installation(*, database: str = "postgresql") -> Iterator[dict[str, Service]
     """
     import django
 
+    # So that the servers are stopped then too.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         for name in [name for name in os.environ if name.startswith("BENCHSMITH_") and "SHARED" not in name]:

@@ -18,6 +18,8 @@ PARTS = ("web", *WORKER_THREADS, "scheduler")
 
 _STOP_WAIT_SECONDS = 5
 _RESTART_WAIT_SECONDS = 2
+# Otherwise the children of a killed supervisor would live on and hold the port. Only Linux has this.
+_ENDING_WITH_US = ["setpriv", "--pdeathsig", "TERM"] if shutil.which("setpriv") else []
 
 
 def command_for(part: str, *, host: str, port: int, web_processes: int) -> list[str]:
@@ -34,8 +36,6 @@ def command_for(part: str, *, host: str, port: int, web_processes: int) -> list[
     # Heavy work goes behind the web server, so that it never slows an exam.
     if part in ("default", "exports"):
         celery = ["nice", "-n", "10", *celery]
-    if part == "default":
-        celery = [*_on_idle_cores_only(), *celery]
     if part == "scheduler":
         return [*celery, "beat"]
     return [
@@ -43,15 +43,6 @@ def command_for(part: str, *, host: str, port: int, web_processes: int) -> list[
         f"--concurrency={WORKER_THREADS[part]}",
         "--without-gossip", "--without-mingle", "--without-heartbeat",
     ]  # fmt: skip
-
-
-def _on_idle_cores_only() -> list[str]:
-    """A niced process finishes its time slice before a request can run. An idle one yields at once."""
-    prefix = ["chrt", "--idle", "0"]
-    # Linux has this, though some container runtimes refuse it.
-    if shutil.which("chrt") and subprocess.run([*prefix, "true"], capture_output=True).returncode == 0:
-        return prefix
-    return []
 
 
 class Supervisor:
@@ -90,7 +81,7 @@ class Supervisor:
         # A checkout that is not installed must be importable in the children too.
         search_path = [str(Path(__file__).parent.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
         self._children[part] = subprocess.Popen(
-            self._commands[part],
+            [*_ENDING_WITH_US, *self._commands[part]],
             stdin=subprocess.DEVNULL,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(search_path)},
             process_group=0,
