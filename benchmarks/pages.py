@@ -1,6 +1,6 @@
-"""Times every list, search and review page on PostgreSQL: scripts/bench pages [--problems N] [--answers N].
+"""Times every list, search and review page, and writes: scripts/bench pages [--problems N] [--answers N].
 
-Each request goes through the whole of Django, middleware and templates included, without a network.
+Each request goes through the whole of Django, middleware and templates included, to PostgreSQL.
 A page with an id is asked for with another id each time. A page's first request, which compiles its
 templates and for the results fills the cache, is shown apart.
 """
@@ -10,7 +10,9 @@ import statistics
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import cycle, islice
+from functools import partial
+from importlib import import_module
+from itertools import chain, cycle, islice
 from typing import Any
 
 from benchmarks.installation import installation
@@ -20,15 +22,17 @@ TARGET_MS = 150
 
 @dataclass
 class Page:
-    """`address` has a `{}` for each of `ids` in turn."""
+    """`address` has a `{}` for each of `ids` in turn. A `form`, or what it returns, is posted."""
 
     viewer: Any
     address: str
-    ids: Iterable[object] = ("",)
+    ids: Iterable[Any] = ("",)
     note: str = ""
+    form: dict[str, Any] | Callable[[], dict[str, Any]] | None = None
 
     def __str__(self) -> str:
-        return f"{self.viewer.roles[0]:12}{self.address.replace('{}', 'N')} {self.note}"
+        method = "POST " if self.form else ""
+        return f"{self.viewer.roles[0]:12}{method}{self.address.replace('{}', 'N')} {self.note}"
 
 
 def lists(people: Any) -> Iterator[Page]:
@@ -37,15 +41,8 @@ def lists(people: Any) -> Iterator[Page]:
     from solvers.models import Run
 
     organiser, reviewer, contributor = people.organiser, people.reviewers[0], people.contributors[0]
-    words = [
-        "pendulum",
-        "magnetic field",
-        "ideal gas piston",
-        "the",
-        "refractive index",
-        "P1234",
-        "no such word",
-    ]
+    words = ["pendulum", "magnetic field", "ideal gas piston", "the", "mass", "P1234", "no such word"]
+    words += ["小球", "理想气体 活塞"]
     last = "page=1000000"
     for viewer in (organiser, reviewer, contributor):
         yield from (
@@ -99,6 +96,46 @@ def single_problems(people: Any) -> Iterator[Page]:
     yield Page(organiser, "/translations/{}/", _ids(Translation.objects))
 
 
+def writes(people: Any) -> Iterator[Page]:
+    """The editor is given each text for the first time."""
+    from benchmarks.imports import problems
+    from curation.models import Problem
+    from review.models import CHECKLIST, AnswerClass
+
+    organiser, contributor = people.organiser, people.contributors[0]
+    texts = problems(10**6, first_id=10**7, seed=1)
+
+    def typed(**more: Any) -> dict[str, Any]:
+        row = next(texts)
+        text = {"statement": row["content"], "solution": row["solution"], "answer": row["answer"]}
+        return text | {"answer_type": "symbolic", "domain": "optics", "difficulty": "olympiad"} | more
+
+    for address in ["preview/", "checks/", "keep/", ""]:
+        yield Page(contributor, f"/problems/new/{address}", form=typed)
+    submitting = partial(typed, action="submit_anyway", licence="MIT", is_declared_original="on")
+    yield Page(contributor, "/problems/new/", note="(submit)", form=submitting)
+    in_review = _ids(Problem.objects.filter(state="in_review"))
+    yield Page(organiser, "/problems/{}/edit/", in_review, form=partial(typed, base=1))
+    yield Page(organiser, "/review/{}/discussion/", in_review, form={"text": "Which sign?"})
+    sound = _ids(Problem.objects.filter(state="submitted", findings=None))
+    approval = {"outcome": "approve", "revision": 1, "checklist": list(CHECKLIST)}
+    yield Page(organiser, "/review/{}/decide/", sound, "(approve)", approval)
+    near_misses = _ids(AnswerClass.objects.filter(awaits_ruling=True))
+    ruling = {"verdict": "incorrect", "revision": 1, "reason": "The sign is stated."}
+    yield Page(organiser, "/adjudication/{}/", near_misses, form=ruling)
+
+
+def time_bulk_actions(organiser: Any) -> None:
+    from curation.models import Event
+
+    for query, action in [("state=approved", "finalize"), ("", "translate"), ("domain=optics", "reopen")]:
+        form = {"action": action, "everything": "on", "language": "de", "comment": "Check the signs."}
+        page = Page(organiser, f"/bank/act/?{query}", form=form)
+        before = Event.objects.count()
+        ((milliseconds, _queries),) = measure(page, 1)
+        print(f"{action} {Event.objects.count() - before:,} problems at once: {milliseconds / 1000:.1f} s")
+
+
 def _ids(rows: Any) -> list[int]:
     return list(rows.order_by("-pk").values_list("pk", flat=True)[:100])
 
@@ -117,21 +154,19 @@ def measure(page: Page, repeats: int) -> Iterator[tuple[float, int]]:
         return execute(*arguments)
 
     for id_ in islice(cycle(page.ids), repeats):
+        address, form = page.address.format(id_), page.form() if callable(page.form) else page.form
         queries.clear()
         with connection.execute_wrapper(count):
             started = time.perf_counter()
-            status = client.get(page.address.format(id_)).status_code
+            status = (client.post(address, form) if form else client.get(address)).status_code
             elapsed = time.perf_counter() - started
-        if status != 200:
-            raise RuntimeError(f"{page.address.format(id_)} answered {status}")
+        if status not in ((200, 302) if form else (200,)):
+            raise RuntimeError(f"{address} answered {status}")
         yield 1000 * elapsed, len(queries)
 
 
-def report(repeats: int, only: str) -> None:
-    from benchmarks.large_campaign import cast
-
-    people, over = cast(), 0
-    pages = [page for page in [*lists(people), *single_problems(people)] if only in str(page)]
+def report(kind: str, pages: list[Page], repeats: int) -> None:
+    over = 0
     print(f"{'viewer':12}{'page':48}{'first':>7}{'median':>8}{'p95, ms':>9}{'queries':>9}")
     for page in pages:
         (first, _queries), *later = measure(page, 1 + repeats)
@@ -143,23 +178,32 @@ def report(repeats: int, only: str) -> None:
         print(
             f"{page!s:60}{first:7.0f}{statistics.median(times):8.0f}{p95:9.0f}{queries:>9}{mark}", flush=True
         )
-    print(f"{len(pages) - over} of {len(pages)} pages have a p95 under {TARGET_MS} ms")
+    print(f"{len(pages) - over} of {len(pages)} {kind} have a p95 under {TARGET_MS} ms")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--problems", type=int, default=50_000)
     parser.add_argument("--answers", type=int, default=500_000)
-    parser.add_argument("--repeats", type=int, default=40, help="requests for each page")
+    parser.add_argument("--repeats", type=int, default=20, help="requests for each page")
     parser.add_argument("--only", default="", help="time the pages whose line has this text")
     options = parser.parse_args()
     with installation():
-        from benchmarks.large_campaign import populate
+        from benchmarks.large_campaign import cast, populate
         from curation.models import Answer, Problem
 
         populate(options.problems, options.answers)
         print(f"{Problem.objects.count():,} problems and {Answer.objects.count():,} model answers")
-        report(options.repeats, options.only)
+        # As a web process starts.
+        import_module("benchsmith.wsgi")
+        people = cast()
+        for kind, pages in [
+            ("pages", chain(lists(people), single_problems(people))),
+            ("writes", writes(people)),
+        ]:
+            report(kind, [page for page in pages if options.only in str(page)], options.repeats)
+        if not options.only:
+            time_bulk_actions(people.organiser)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """A simulated campaign of any size on PostgreSQL. Import this only inside an installation.
 
-The texts are PHYBench's with some words replaced. The grades are the scorer's for a small set of answers,
-dealt out at random, as no page depends on whether they fit their problems.
+The texts are PHYBench's with some words replaced, and one in five goes on in made-up Chinese. The grades are
+the scorer's for a small set of answers, dealt out at random, as no page depends on whether they fit.
 """
 
 import random
@@ -14,39 +14,20 @@ from django.db import connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
-import scoring as scoring
 from accounts.models import Notification, User
 from accounts.people import add_person
 from benchmarks.imports import problems as varied_problems
 from benchmarks.large_campaign.answers import EVALUATED_EVERY, add_answers
 from benchmarks.large_campaign.copying import copy_rows
 from curation.content import CONTENT_FIELDS, Content
-from curation.models import (
-    Access,
-    Campaign,
-    Event,
-    Finding,
-    Problem,
-    Revision,
-    SearchEntry,
-)
-from curation.models import Answer as Answer
-from curation.models import Grade as Grade
-from curation.models import Solver as Solver
+from curation.models import Access, Campaign, Event, Finding, Problem, Revision, SearchEntry
 from curation.revisions import build_revision
 from curation.search import index_revisions
 from humanbaseline.exams import create_exam, open_exam
 from humanbaseline.roster import Entry as RosterEntry
 from humanbaseline.roster import add_takers
-from review.models import AnswerClass as AnswerClass
 from review.models import Assignment, Comment, Decision, Translation
-from review.models import Membership as Membership
 from review.staffing import sweep
-from solvers.models import Attempt as Attempt
-from solvers.models import Endpoint as Endpoint
-from solvers.models import Entry as Entry
-from solvers.models import LanguageModel as LanguageModel
-from solvers.models import Run as Run
 
 CONTRIBUTORS, REVIEWERS, TAKERS = 180, 30, 300
 _STATES = {
@@ -59,6 +40,7 @@ _STATES = {
     "rejected": 6,
 }
 _DISTINCT_TEXTS = 2000
+_CHINESE_WORDS = "质量 小球 光滑 斜面 速度 磁场 电荷 活塞 理想气体 折射率 弹簧 周期 半径 圆环 温度 透镜 求 的"
 
 
 @dataclass
@@ -77,6 +59,8 @@ def populate(problem_count: int, answer_count: int) -> None:
     states = dict(enumerate(chance.choices(list(_STATES), list(_STATES.values()), k=problem_count), start=1))
     states |= dict.fromkeys(range(EVALUATED_EVERY, problem_count + 1, EVALUATED_EVERY), "finalized")
     with transaction.atomic(), connection.cursor() as cursor:
+        # Checking every foreign key would take as long as the loading.
+        cursor.execute("SET LOCAL session_replication_role = replica")
         revisions = _add_problems(states, people, chance)
         _add_reviews(states, people, chance)
         add_answers(revisions, answer_count, people.organiser, chance)
@@ -106,7 +90,7 @@ def _add_problems(states: dict[int, str], people: Cast, chance: random.Random) -
     campaign, texts = Campaign.load(), []
     for row in varied_problems(min(_DISTINCT_TEXTS, len(states)), first_id=1, seed=0):
         content = Content(
-            statement=row["content"],
+            statement=row["content"] + ("" if row["id"] % 5 else _chinese(chance)),
             solution=row["solution"],
             answer=row["answer"],
             domain=chance.choice(campaign.domains),
@@ -171,6 +155,11 @@ def _add_problems(states: dict[int, str], people: Cast, chance: random.Random) -
     return revisions
 
 
+def _chinese(chance: random.Random) -> str:
+    rare = [chr(0x4E00 + chance.randrange(3000)) for _ in range(180)]
+    return "\n\n" + "".join([*chance.choices(_CHINESE_WORDS.split(), k=30), *rare])
+
+
 def _add_reviews(states: dict[int, str], people: Cast, chance: random.Random) -> None:
     outcomes = {"finalized": "approve", "approved": "approve", "returned": "return", "rejected": "reject"}
     reviewers = {pk: chance.choice(people.reviewers).pk for pk, state in states.items() if state in outcomes}
@@ -201,8 +190,8 @@ def _add_reviews(states: dict[int, str], people: Cast, chance: random.Random) ->
         Translation, "problem_id source_id", ((pk, pk) for pk in list(reviewers)[::8]), language="zh-hans"
     )
     for share, origin, kind, severity in [
-        (0.12, "check", "undefined_symbol", "warning"),
-        (0.02, "check", "zero_answer", "error"),
+        (0.12, "check", "undefined-symbol", "warning"),
+        (0.02, "check", "zero-answer", "error"),
         (0.02, "solvers", "suspect_reference", "warning"),
         (0.01, "exam", "flag", "warning"),
     ]:

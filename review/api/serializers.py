@@ -7,7 +7,6 @@ from rest_framework import serializers
 from curation.api.base import Strict
 from curation.limits import MAX_CHOICES, MAX_LINE_LENGTH
 from review.adjudication import Widening
-from review.bank import MAX_AT_ONCE
 from review.models import CHECKLIST, AnswerClass, Assignment, Comment, Decision, ErrorMark, Translation
 
 
@@ -136,7 +135,7 @@ class ReadinessSerializer(serializers.Serializer):
 
 
 class BankSelectionSerializer(Strict):
-    problems = serializers.ListField(child=_id(), min_length=1, max_length=MAX_AT_ONCE)
+    problems = serializers.ListField(child=_id(), min_length=1, max_length=5000)
 
 
 class FinalizeSerializer(BankSelectionSerializer):
