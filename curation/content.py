@@ -69,7 +69,8 @@ class Content:
         return cls(**known)
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        values = {name: getattr(self, name) for name in CONTENT_FIELDS}
+        return values | {"symbols": tuple(map(asdict, self.symbols))}
 
     @property
     def tolerance_text(self) -> str:
@@ -82,6 +83,8 @@ class Content:
     @property
     def question(self) -> str:
         """All that a solver is shown, as Markdown: the statement, then the lettered choices."""
+        if not self.choices:
+            return self.statement
         lettered = (f"({letter}) {text}" for letter, text in self.lettered_choices)
         return "\n\n".join([self.statement, *lettered])
 

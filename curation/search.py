@@ -18,7 +18,8 @@ from curation.models import Problem, Revision, SearchEntry
 from curation.models.indexes import WordsField
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
-_RUN = re.compile(rf"([{_UNSPACED}]+)|[^\W_{_UNSPACED}]+")
+_RUN = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
+_is_unspaced = re.compile(f"[{_UNSPACED}]").match
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _LONGEST_WORD = 40
 _MOST_TERMS = 30
@@ -63,16 +64,15 @@ def _entries_with(terms: list[str]) -> QuerySet[SearchEntry, Any]:
 def _words_of(revision: Revision) -> str:
     texts = [revision.title, *revision.tags, revision.target, revision.source, revision.statement]
     words = [_tag_word(tag) for tag in revision.tags]
-    for run in _runs(IMAGE_REFERENCE.sub(" ", " ".join([*texts, *revision.choices]))):
+    for run in dict.fromkeys(_runs(IMAGE_REFERENCE.sub(" ", " ".join([*texts, *revision.choices])))):
         # Chinese is kept as overlapping pairs. With the last character alone, each starts a word.
-        words += [*_pairs(run[0]), run[0][-1]] if run[1] else [run[0][:_LONGEST_WORD]]
+        words += [*_pairs(run), run[-1]] if _is_unspaced(run) else [run[:_LONGEST_WORD]]
     return " ".join(f"'{word}'" for word in list(dict.fromkeys(words))[:_MOST_WORDS])
 
 
 def _terms(query: str) -> Iterator[str]:
-    for run in _runs(query):
-        word = run[0]
-        if run[1]:
+    for word in _runs(query):
+        if _is_unspaced(word):
             yield from [f"'{pair}'" for pair in _pairs(word)] or [f"'{word}':*"]
         elif len(word) < 3 or word.isdecimal():
             yield f"'{word}'"
@@ -88,9 +88,9 @@ def _singulars(word: str) -> list[str]:
     return [stem for stem in stems if len(stem) > 2]
 
 
-def _runs(text: str) -> Iterator[re.Match[str]]:
+def _runs(text: str) -> list[str]:
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
-    return _RUN.finditer(unicodedata.normalize("NFC", bare).casefold())
+    return _RUN.findall(unicodedata.normalize("NFC", bare).casefold())
 
 
 def _pairs(characters: str) -> list[str]:
@@ -98,7 +98,7 @@ def _pairs(characters: str) -> list[str]:
 
 
 def _tag_word(tag: str) -> str:
-    return "#" + "-".join(run[0] for run in _runs(tag))[:100]
+    return "#" + "-".join(_runs(tag))[:100]
 
 
 _COMMON_TERMS = frozenset(_terms("a an and are as at be by for from in is it of on that the to with"))

@@ -555,7 +555,10 @@ class Migration(migrations.Migration):
                 (
                     "problem",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="curation.problem"
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="curation.problem",
                     ),
                 ),
             ],

@@ -33,7 +33,8 @@ class SimilarityKey(models.Model):
     """One of the keys under which a problem meets those like it. See `curation.checks.similarity`."""
 
     key = models.BigIntegerField()
-    problem = models.ForeignKey(Problem, models.CASCADE, related_name="+")
+    # An import writes 26 rows a problem, and the database would look the problem up for each.
+    problem = models.ForeignKey(Problem, models.CASCADE, related_name="+", db_constraint=False)
 
     class Meta:
         indexes = [models.Index(fields=["key", "problem"], name="problems_by_similarity_key")]
