@@ -39,30 +39,31 @@ class Plan:
         )
 
     @cached_property
-    def times_dealt(self) -> tuple[int, int]:
-        """The least and the most that any problem of the pool is dealt."""
-        takers, problems = len(self.seen), len(self.pool.candidates)
+    def _counts(self) -> list[int]:
+        """How often each problem of the pool is dealt."""
         if not any(self.seen.values()):
-            least, remainder = divmod(takers * self.exam.paper_size, problems)
-            return least, least + bool(remainder)
+            problems = len(self.pool.candidates)
+            least, remainder = divmod(len(self.seen) * self.exam.paper_size, problems)
+            return [least + 1] * remainder + [least] * (problems - remainder)
         dealt = Counter(problem for paper in self.papers.values() for problem in paper)
-        counts = [dealt[candidate.problem] for candidate in self.pool.candidates]
-        return min(counts), max(counts)
+        return [dealt[candidate.problem] for candidate in self.pool.candidates]
+
+    @property
+    def times_dealt(self) -> tuple[int, int]:
+        return min(self._counts), max(self._counts)
 
     @property
     def notes(self) -> list[str]:
         """What does not stop the exam, but its organiser should know."""
-        least, most = (1, 1) if self.obstacles else self.times_dealt
-        conditions = {
-            _(
-                "Left out of the pool, as they have no reference answer: %(count)s."
-            ): self.pool.without_reference,
-            _("Left out of the pool, as they repeat another problem: %(count)s."): self.pool.repeats,
+        counts = [1] if self.obstacles else self._counts
+        pool = self.pool
+        tallies = {
+            _("Left out of the pool, as they have no reference answer: %(count)s."): pool.without_reference,
+            _("Left out of the pool, as they repeat another problem: %(count)s."): pool.repeats,
+            _("Problems of the pool that will be dealt to nobody: %(count)s."): counts.count(0),
         }
-        notes = [message % {"count": count} for message, count in conditions.items() if count]
-        if least == 0:
-            notes.append(_("Some problems of the pool will be dealt to nobody."))
-        if most - least > 1:
+        notes = [message % {"count": count} for message, count in tallies.items() if count]
+        if max(counts) - min(counts) > 1:
             notes.append(_("Takers have seen some problems too often for all to be dealt equally."))
         return notes
 

@@ -19,6 +19,7 @@ from humanbaseline.feedback import require_references_unseen
 from humanbaseline.models import MAX_MINUTES, Exam, Sitting
 from humanbaseline.pool import pinned_pool
 from plumbing.errors import Refused, UnusableFile
+from plumbing.surrogates import storable
 from plumbing.tables import Row, read_table
 
 MAX_TAKERS = 20_000
@@ -115,9 +116,7 @@ def _fault(entry: Entry) -> str | None:
         validate_email(entry.email if len(entry.email) <= 254 and entry.email.isprintable() else "")
     except ValidationError:
         return _("“%(text)s” is not an e-mail address.") % {"text": entry.email[:80]}
-    if len(entry.name) > 150 or any(
-        letter == "\0" or "\ud800" <= letter <= "\udfff" for letter in entry.name
-    ):
+    if len(entry.name) > 150 or storable(entry.name) != entry.name:
         return _("A name must be plain text of at most 150 characters.")
     if not 0 <= entry.extra_minutes <= MAX_MINUTES:
         return _("Extra minutes must be a whole number from 0 to %(most)s.") % {"most": MAX_MINUTES}

@@ -49,7 +49,7 @@ class Save:
             raise Refused(
                 _("An answer can have %(answer)s characters, and its working %(working)s.") % limits
             )
-        # Half an emoji, as a browser can leave at a box's limit, would break every page that shows it.
+        # Half an emoji, as a browser can leave at a box's limit, is nothing that the taker meant.
         for name in ("text", "working"):
             object.__setattr__(self, name, SURROGATE.sub("\ufffd", getattr(self, name)))
 

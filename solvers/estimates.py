@@ -9,6 +9,7 @@ from django.db.models.functions import Length
 from curation.models import Problem
 from solvers.models import Attempt, LanguageModel, Run, Strategy
 from solvers.models.attempts import REPLIED
+from solvers.runs import check_cap
 
 CHARACTERS_PER_TOKEN = 3
 ASSUMED_OUTPUT_TOKENS = 8000
@@ -30,6 +31,7 @@ class Estimate:
 
 
 def estimate_run(run: Run, *, models: list[LanguageModel], problems: QuerySet[Problem]) -> list[Estimate]:
+    check_cap(run.cap, [model.name for model in models if model.has_unbounded_cost])
     groups = problems.values_list("has_image").annotate(
         count=Count("pk"), size=Sum(Length("current__statement"))
     )

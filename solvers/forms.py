@@ -69,6 +69,10 @@ class ModelForm(SectionedForm):
         model = LanguageModel
         fields = LanguageModel.SETTINGS
         widgets = {"parameters": forms.Textarea({"rows": 2, "class": "source"})}
+        labels = {"top_p": "Top-p"}
+        help_texts = {
+            "takes_stop": _("X-Master uses one. Untick it if the model rejects the parameter “stop”.")
+        }
 
 
 class OptionsForm(SectionedForm):
@@ -82,6 +86,11 @@ class OptionsForm(SectionedForm):
         model = Options
         fields = ["prompt", "contributor_cap", "judge", "helper", "search_url", "checks_web"]
         widgets = {"prompt": forms.Textarea({"rows": 9, "class": "source"})}
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        for name in ("judge", "helper"):
+            self.fields[name].empty_label = _("None")  # type: ignore[attr-defined]
 
 
 class RunForm(SectionedForm):

@@ -53,7 +53,7 @@ def start_run(run: Run, *, models: Sequence[LanguageModel], problems: QuerySet[P
         raise Refused(_("A run can have at most %(count)s attempts.") % {"count": f"{MOST_ATTEMPTS:,}"})
     if run.uses_web and not options.search_url:
         raise Refused(_("The web tools need a search service. Set one in the model options."))
-    _check_cap(run.cap, [model.name for model in models if model.has_unbounded_cost])
+    check_cap(run.cap, [model.name for model in models if model.has_unbounded_cost])
     run.prompt = checked_prompt(run.prompt or options.prompt)
     run.started_by, run.problem_count = by, len(revisions)
     run.save()
@@ -118,7 +118,7 @@ def set_cap(run: Run, cap: Decimal | None, *, by: User) -> None:
     require_role(by, Role.ORGANISER)
     Options.lock()
     entries = run.entries.select_related("model")
-    _check_cap(cap, [e.model.name for e in entries if e.model.output_price and not e.settings["token_limit"]])
+    check_cap(cap, [e.model.name for e in entries if e.model.output_price and not e.settings["token_limit"]])
     run.cap = cap
     run.save(update_fields=["cap"])
     # The judge's calls that the old cap turned away.
@@ -126,9 +126,11 @@ def set_cap(run: Run, cap: Decimal | None, *, by: User) -> None:
         wake("solvers.tasks.call_models")
 
 
-def _check_cap(cap: Decimal | None, unbounded_models: list[str]) -> None:
+def check_cap(cap: Decimal | None, unbounded_models: list[str]) -> None:
     if cap is not None and unbounded_models:
-        cause = _("A spending cap cannot hold for a model with no token limit: %(models)s.")
+        cause = _(
+            "A spending cap cannot hold for a model with no token limit: %(models)s. Set one under Models."
+        )
         raise Refused(cause % {"models": ", ".join(unbounded_models)})
 
 

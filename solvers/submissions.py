@@ -10,13 +10,11 @@ from accounts.permissions import require_role
 from curation.access import is_reviewer
 from curation.answers import model_solver
 from curation.events import announce
-from curation.models import FollowUp, Problem, State
+from curation.models import REVIEW_STATES, FollowUp, Problem
 from plumbing.errors import Refused
 from plumbing.queues import wake
 from solvers.identity import solver_name
 from solvers.models import Attempt, Kind, LanguageModel, Options, Status
-
-UNDER_REVIEW = (State.SUBMITTED, State.IN_REVIEW)
 
 
 def asked_models() -> QuerySet[LanguageModel]:
@@ -29,7 +27,7 @@ def current_attempts(problem: Problem) -> QuerySet[Attempt]:
 
 def ask_models(problem: Problem) -> None:
     """Queue what is missing, and drop what was queued for an earlier question. Harmless to repeat."""
-    if problem.state in UNDER_REVIEW and (models := list(asked_models())):
+    if problem.state in REVIEW_STATES and (models := list(asked_models())):
         _queue(problem, models, again=[Status.CANCELLED])
 
 
@@ -57,9 +55,9 @@ def ask_about_all(*, by: User) -> int:
     """The same for every problem under review, as after adding a model or putting its key right."""
     require_role(by, Role.ORGANISER)
     Options.lock()
-    problem_ids = list(Problem.objects.filter(state__in=UNDER_REVIEW).values_list("pk", flat=True))
+    problem_ids = list(Problem.objects.filter(state__in=REVIEW_STATES).values_list("pk", flat=True))
     failed = Attempt.objects.filter(kind=Kind.CURATION, status__in=[Status.FAILED, Status.SKIPPED])
-    failed.filter(problem__state__in=UNDER_REVIEW).update(status=Status.CANCELLED)
+    failed.filter(problem__state__in=REVIEW_STATES).update(status=Status.CANCELLED)
     announce("answers_wanted", problem_ids)
     return len(problem_ids)
 

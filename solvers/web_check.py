@@ -7,13 +7,12 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from curation.findings import FINDING_LABELS, raise_finding
-from curation.models import Finding, Problem, Severity
+from curation.models import REVIEW_STATES, Finding, Problem, Severity
 from plumbing.leases import claim
 from plumbing.mathspans import math_spans
 from plumbing.queues import wake
 from solvers.loops import run_apart
 from solvers.models import Options, WebCheck
-from solvers.submissions import UNDER_REVIEW
 from solvers.web.words import words
 
 QUERY_WORDS = 32
@@ -31,7 +30,7 @@ FINDING_LABELS.update(
 
 
 def request_check(problem: Problem) -> None:
-    if problem.state in UNDER_REVIEW and Options.load().checks_web:
+    if problem.state in REVIEW_STATES and Options.load().checks_web:
         WebCheck.objects.get_or_create(problem=problem, question_hash=problem.question_hash)
         wake("solvers.tasks.check_web")
 

@@ -15,7 +15,7 @@ from humanbaseline.models import Exam, Sheet
 from humanbaseline.papers import papers_of
 from humanbaseline.views.downloads import table_download
 from humanbaseline.views.organising import matching_sittings, organisers_only
-from plumbing.errors import Refused
+from plumbing.forms import posted, succeeds
 from plumbing.markup import render_markdown
 from plumbing.paging import page_of
 
@@ -27,26 +27,19 @@ _PROBLEMS_IN_ONE_PRINT = 200
 @organisers_only
 def on_paper(request: SignedInRequest, pk: int) -> HttpResponse:
     exam = get_object_or_404(Exam, pk=pk)
-    form = SheetsForm(request.POST, request.FILES) if request.method == "POST" else SheetsForm()
-    if form.is_valid():
-        file = form.cleaned_data["file"]
-        try:
-            imported = paper_import.import_sheets(
-                exam,
-                file,
-                name=file.name,
-                by=request.user,
-                counts_blank_papers=form.cleaned_data["counts_blank_papers"],
-            )
-        except Refused as refusal:
-            form.add_error(None, str(refusal))
-        else:
-            message = _(
-                "Papers imported: %(papers)s. Already there: %(unchanged)s. "
-                "Skipped as blank: %(skipped_as_blank)s."
-            )
-            messages.success(request, message % vars(imported))
-            return redirect(exam)
+    form = SheetsForm(posted(request), request.FILES or None)
+
+    def store() -> None:
+        values = form.cleaned_data
+        imported = paper_import.import_sheets(exam, name=values["file"].name, by=request.user, **values)
+        message = _(
+            "Papers imported: %(papers)s. Already there: %(unchanged)s. "
+            "Skipped as blank: %(skipped_as_blank)s."
+        )
+        messages.success(request, message % vars(imported))
+
+    if succeeds(form, store):
+        return redirect(exam)
     return render(request, "humanbaseline/on_paper.html", {"exam": exam, "tab": "on_paper", "form": form})
 
 

@@ -17,7 +17,8 @@ from humanbaseline import exams, invigilation
 from humanbaseline.forms import AnnouncementForm, ExamForm, ExtensionForm
 from humanbaseline.models import Exam, Sitting, SittingState
 from plumbing.errors import Refused
-from plumbing.paging import page_of
+from plumbing.forms import posted, succeeds
+from plumbing.paging import page_of, searched_for
 
 organisers_only = role_required(Role.ORGANISER)
 
@@ -33,19 +34,17 @@ def every_exam(request: SignedInRequest) -> HttpResponse:
 def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
     exam = None if pk is None else get_object_or_404(Exam, pk=pk)
     initial = {} if exam else {"opens_at": timezone.now(), "closes_at": timezone.now() + timedelta(days=7)}
-    form = ExamForm(request.POST if request.method == "POST" else None, instance=exam, initial=initial)
-    if form.is_valid():
-        try:
-            if exam is None:
-                return redirect(
-                    "humanbaseline:takers", exams.create_exam(by=request.user, **form.settings).pk
-                )
+    form = ExamForm(posted(request), instance=exam, initial=initial)
+
+    def save() -> None:
+        if exam:
             exams.change_exam(exam, by=request.user, **form.settings)
-        except Refused as refusal:
-            form.add_error(None, str(refusal))
-        else:
             messages.success(request, _("The settings are saved."))
-            return redirect(exam)
+        else:
+            form.instance = exams.create_exam(by=request.user, **form.settings)
+
+    if succeeds(form, save):
+        return redirect(exam) if exam else redirect("humanbaseline:takers", form.instance.pk)
     return render(request, "humanbaseline/edit.html", {"exam": exam, "form": form})
 
 
@@ -86,7 +85,7 @@ def overview(request: SignedInRequest, pk: int) -> HttpResponse:
 
 def matching_sittings(request: HttpRequest, exam: Exam) -> QuerySet[Sitting]:
     found = exam.sittings.select_related("user").order_by("user__name", "user__email")
-    if words := request.GET.get("q", "").replace("\0", "").strip():
+    if words := searched_for(request):
         number = int(words) if words.isdecimal() and len(words) < 18 else None
         found = found.filter(Q(user__name__icontains=words) | Q(user__email__icontains=words) | Q(pk=number))
     return found

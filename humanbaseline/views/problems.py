@@ -17,7 +17,7 @@ from humanbaseline.models import Exam, ExamProblem
 from humanbaseline.views.downloads import table_download
 from humanbaseline.views.organising import organisers_only
 from plumbing.errors import Refused
-from plumbing.paging import page_of
+from plumbing.paging import page_of, searched_for
 
 
 @require_safe
@@ -25,7 +25,7 @@ from plumbing.paging import page_of
 def problems(request: SignedInRequest, pk: int) -> HttpResponse:
     exam = get_object_or_404(Exam, pk=pk)
     pins = exam.problems.select_related("problem").order_by("problem")
-    if words := request.GET.get("q", "").strip():
+    if words := searched_for(request):
         pins = pins.filter(problem__in=search(visible_problems(request.user), words).values("pk"))
     page = page_of(request, pins)
     context = {

@@ -16,6 +16,7 @@ from humanbaseline.models import UNFINISHED, Exam, Sitting
 from humanbaseline.views.downloads import table_download
 from humanbaseline.views.organising import matching_sittings, organisers_only, posted_minutes
 from plumbing.errors import Refused
+from plumbing.forms import posted, succeeds
 from plumbing.paging import page_of
 
 
@@ -23,18 +24,16 @@ from plumbing.paging import page_of
 @organisers_only
 def takers(request: SignedInRequest, pk: int) -> HttpResponse:
     exam = get_object_or_404(Exam, pk=pk)
-    form = RosterForm(request.POST, request.FILES) if request.method == "POST" else RosterForm()
-    if form.is_valid():
-        try:
-            added = roster.add_takers(exam, form.entries(), by=request.user)
-        except Refused as refusal:
-            form.add_error(None, str(refusal))
-        else:
-            message = ngettext("%(count)s taker was added.", "%(count)s takers were added.", added)
-            messages.add_message(
-                request, messages.SUCCESS if added else messages.WARNING, message % {"count": added}
-            )
-            return redirect("humanbaseline:takers", exam.pk)
+    form = RosterForm(posted(request), request.FILES or None)
+
+    def add() -> None:
+        added = roster.add_takers(exam, form.entries(), by=request.user)
+        message = ngettext("%(count)s taker was added.", "%(count)s takers were added.", added)
+        level = messages.SUCCESS if added else messages.WARNING
+        messages.add_message(request, level, message % {"count": added})
+
+    if succeeds(form, add):
+        return redirect("humanbaseline:takers", exam.pk)
     context = {
         "exam": exam,
         "tab": "takers",

@@ -22,9 +22,3 @@ def tone(state: str) -> str:
 def money(amount: Decimal | int) -> str:
     """With two more places where cents would hide it."""
     return f"{amount:,.2f}" if amount >= 1 or round(amount, 2) == amount else f"{amount:,.4f}"
-
-
-@register.filter
-def printable(text: str) -> str:
-    """A model can write NUL, or half a surrogate pair, which no page can hold."""
-    return text.encode(errors="replace").decode().replace("\0", "\ufffd")

@@ -11,7 +11,7 @@ from accounts.permissions import SignedInRequest
 from curation.access import problem_or_404, visible_problems
 from curation.diffs import changes_between
 from curation.grading import waiting_answers
-from curation.models import Answer, Solver
+from curation.models import REVIEW_STATES, Answer, Solver
 from plumbing.errors import Refused
 from solvers import gate, judge, submissions, suggestions
 from solvers.models import Kind, Options, Status, Suggestion
@@ -35,7 +35,7 @@ def problem_status(request: SignedInRequest, pk: int) -> HttpResponse:
     )
     unanswered = [attempt for attempt in made if attempt.status not in REPLIED]
     models = list(submissions.asked_models())
-    is_under_review = problem.state in submissions.UNDER_REVIEW
+    is_under_review = problem.state in REVIEW_STATES
     is_being_graded = waiting_answers().filter(problem=problem, purpose=Kind.CURATION).exists()
     is_queueing = submissions.is_about_to_be_looked_at(problem)
     unasked = {model.pk for model in models} - {attempt.model_id for attempt in made}

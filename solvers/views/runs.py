@@ -12,7 +12,7 @@ from accounts.permissions import SignedInRequest, role_required
 from curation.access import visible_problems
 from plumbing.errors import Refused
 from plumbing.forms import posted, succeeds
-from plumbing.paging import page_of
+from plumbing.paging import page_of, searched_for
 from solvers import importing, runs
 from solvers.configuration import active_models
 from solvers.estimates import estimate_run
@@ -30,7 +30,7 @@ def all_runs(request: SignedInRequest) -> HttpResponse:
     found = Run.objects.prefetch_related(entries).order_by("-pk")
     if state := request.GET.get("state"):
         found = found.filter(state=state) if state in RunState.values else found.none()
-    if words := request.GET.get("q", "").strip().replace("\0", ""):
+    if words := searched_for(request):
         by_model = Entry.objects.filter(solver__name__icontains=words).values("run")
         found = found.filter(name__icontains=words) | found.filter(pk__in=by_model)
     context = {
@@ -83,14 +83,17 @@ def run(request: SignedInRequest, pk: int) -> HttpResponse:
     entries = Prefetch("entries", Entry.objects.select_related("solver"))
     shown = get_object_or_404(Run.objects.prefetch_related(entries), pk=pk)
     in_flight = Call.objects.filter(outcome="", attempt__run=shown).count()
+    totals = shown.totals
+    failed = shown.attempts.filter(status=Status.FAILED, entry__in=shown.entries.all())
     context = {
         "run": shown,
-        "totals": shown.totals,
+        "totals": totals,
+        "last_failure": failed.select_related("solver").order_by("pk").last() if totals["failed"] else None,
         "in_flight": in_flight,
         "is_live": shown.state == RunState.RUNNING or shown.attempts.filter(status=Status.RUNNING).exists(),
         "can_resume": shown.state in runs.RESUMABLE,
         "stages": stage_table(shown) if shown.strategy == Strategy.X_MASTERS else [],
-        "cap_form": CapForm(instance=shown),
+        "cap_form": CapForm(initial={"cap": shown.cap and f"{shown.cap.normalize():f}"}),
     }
     is_poll = "HX-Request" in request.headers
     return render(request, "solvers/progress.html" if is_poll else "solvers/run.html", context)
@@ -153,5 +156,5 @@ def import_answers(request: SignedInRequest) -> HttpResponse:
         messages.success(request, " ".join(report.lines))
 
     if succeeds(form, store):
-        return redirect("solvers:import_answers")
+        return redirect("results:leaderboard")
     return render(request, "solvers/import_answers.html", {"form": form})

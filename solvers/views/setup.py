@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.models import Role
 from accounts.permissions import SignedInRequest, role_required
+from curation.models import REVIEW_STATES
 from plumbing.forms import posted, succeeds
 from solvers import compliance, configuration, submissions, trials
 from solvers.configuration import active_endpoints, active_models
@@ -19,7 +20,7 @@ from solvers.models import Attempt, Kind, Options, Spending, Status
 @role_required(Role.ORGANISER)
 def models(request: SignedInRequest) -> HttpResponse:
     failed = Attempt.objects.filter(
-        status=Status.FAILED, entry=None, kind=Kind.CURATION, problem__state__in=submissions.UNDER_REVIEW
+        status=Status.FAILED, entry=None, kind=Kind.CURATION, problem__state__in=REVIEW_STATES
     ).current()
     context = {
         "models": active_models(),

@@ -25,7 +25,7 @@ def transcript(request: SignedInRequest, pk: int) -> HttpResponse:
 @role_required(Role.ORGANISER)
 def attempt(request: SignedInRequest, pk: int) -> HttpResponse:
     shown = get_object_or_404(Attempt, pk=pk, problem__in=visible_problems(request.user))
-    return _page(request, shown.problem, shown, shown.answer)
+    return _page(request, shown.problem, shown, shown.answer, run=shown.run_id)
 
 
 @require_safe
@@ -37,12 +37,17 @@ def call(request: SignedInRequest, pk: int) -> HttpResponse:
 
 
 def _page(
-    request: SignedInRequest, problem: Problem, shown: Attempt | None, answer: Answer | None
+    request: SignedInRequest,
+    problem: Problem,
+    shown: Attempt | None,
+    answer: Answer | None,
+    run: int | None = None,
 ) -> HttpResponse:
     stages = stages_of(shown) if shown else []
     may_see_calls = shown is not None and request.user.has_role(Role.ORGANISER)
     context = {
         "problem": problem,
+        "run": run,
         "attempt": shown,
         "answer": answer,
         "solver": answer.solver if answer else shown and (shown.solver or shown.model),

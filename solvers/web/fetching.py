@@ -60,13 +60,15 @@ async def _checked_address(url: httpx2.URL, allowed: Callable[[Address], bool]) 
     addresses = [ipaddress.ip_address(entry[4][0]) for entry in found]
     if not all(map(allowed, addresses)):
         raise WebError(f"Refused: {url.host} is not a public address.")
-    return addresses[0]
+    # A host without IPv6 is far commoner than one without IPv4.
+    return min(addresses, key=lambda address: address.version)
 
 
 async def _get(url: httpx2.URL, address: Address) -> Download | str:
     """The content, or where a redirect points. It connects to the very address that was checked."""
     async with (
-        httpx2.AsyncClient(trust_env=False, timeout=None) as client,
+        # No proxy from the environment, but its trusted certificates.
+        httpx2.AsyncClient(trust_env=False, verify=httpx2.create_ssl_context(), timeout=None) as client,
         client.stream(
             "GET",
             url.copy_with(host=str(address)),

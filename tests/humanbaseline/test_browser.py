@@ -81,7 +81,7 @@ def test_a_whole_sitting_by_keyboard_at_phone_width(live_server, open_page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     tab_to(page.get_by_role("button", name="Finish the exam"))
     page.keyboard.press("Enter")
-    expect(page.locator("#blanks")).to_have_text("Still without an answer: 2")
+    expect(page.locator("#blanks")).to_have_text("These problems have no answer yet: 2")
     tab_to(page.get_by_role("button", name="Hand in now"))
     page.keyboard.press("Enter")
     expect(page.get_by_text("Your paper is handed in")).to_be_visible()

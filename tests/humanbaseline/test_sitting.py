@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 from django.contrib.sessions.models import Session
 from django.db import connection
+from django.forms import model_to_dict
 from django.utils import timezone
 
 from curation.models import Answer
@@ -237,5 +238,6 @@ def test_the_compiled_query_loads_what_the_orm_does():
     sitting = started(make_exam(instructions="\0", domains=["mechanics", "optics"]))
     loaded, expected = load_sitting(sitting.pk), fresh(sitting)
     for ours, theirs in [(loaded, expected), (loaded.exam, expected.exam), (loaded.user, expected.user)]:
-        assert vars(ours) | {"_state": None} == vars(theirs) | {"_state": None}
+        assert model_to_dict(ours) == model_to_dict(theirs)
+    assert loaded.exam.dealt_at == expected.exam.dealt_at
     assert load_sitting(sitting.pk + 1) is load_sitting(10**30) is None

@@ -159,6 +159,23 @@ def test_pages_make_the_same_number_of_queries_however_large_the_run(served_mode
     assert counts[0] == counts[1]
 
 
+def test_a_run_says_why_calls_failed_and_an_attempt_shows_its_grade(served_model, organiser, client_of):
+    make_problem()
+    run = start_run(served_model(in_turn(error(400, "Context length exceeded"), RIGHT)), samples=2)
+    work()
+    client = client_of(organiser)
+    assert "Context length exceeded" in client.get(run.get_absolute_url()).text
+    page = client.get(reverse("solvers:attempt", args=[run.attempts.get(status="answered").pk])).text
+    assert "The scorer's grade" in page and reverse("solvers:attempts", args=[run.pk]) in page
+
+
+def test_the_estimate_says_that_a_cap_needs_a_token_limit(served_model, organiser, api_of):
+    make_problem()
+    model = served_model(output_price=1, token_limit=None)
+    reply = api_of(organiser).post(reverse("solvers-api:estimate"), {"models": [model.name], "cap": "5"})
+    assert reply.status_code == 400 and "Set one under Models" in reply.json()["detail"]
+
+
 def test_attempts_are_paged(served_model, organiser, client_of):
     make_problem()
     run = start_run(served_model(concurrency=60), samples=51)

@@ -1,6 +1,8 @@
 """The web tools. Every connection here goes to a server that the test started on loopback."""
 
 import io
+import ssl
+import subprocess
 from ipaddress import ip_address
 
 import pytest
@@ -53,6 +55,22 @@ def test_a_redirect_is_checked_like_the_first_address():
             with pytest.raises(WebError, match="too often"):
                 parse(f"{public.url}/loop")
     assert private.visits == []
+
+
+def test_a_certificate_is_checked_against_the_name_though_the_address_is_dialled(tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "req -x509 -newkey ed25519 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost"
+    subprocess.run(["openssl", *request.split(), "-keyout", key, "-out", certificate], check=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    web = Web("", allowed=lambda address: address.is_loopback)
+    with site({"/": page("over TLS")}, tls=tls) as server:
+        with pytest.raises(WebError, match="CERTIFICATE_VERIFY_FAILED"):
+            run_apart(web.parse(f"https://localhost:{server.server_port}/"))
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        assert run_apart(web.parse(f"https://localhost:{server.server_port}/")) == "over TLS"
+        with pytest.raises(WebError, match="mismatch"):
+            run_apart(web.parse(f"https://127.0.0.1:{server.server_port}/"))
 
 
 def test_other_schemes_are_refused(tmp_path):

@@ -34,9 +34,11 @@ def results(*hits):
 
 
 @contextlib.contextmanager
-def site(pages, host="127.0.0.1"):
+def site(pages, host="127.0.0.1", tls=None):
     with ThreadingHTTPServer((host, 0), Handler) as server:
         server.pages, server.visits, server.url = pages, [], f"http://{host}:{server.server_port}"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield server

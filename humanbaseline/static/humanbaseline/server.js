@@ -1,5 +1,7 @@
 // The page's one request. See `humanbaseline/views/sync.py`.
 
+import { csrfToken } from "../benchsmith/csrf.js";
+
 const TIMEOUT_MS = 20_000;
 // Browsers let a request outlive its page only if it is under 64 kB, and a character takes up to 3 bytes.
 const KEEPALIVE_LENGTH = 20_000;
@@ -13,8 +15,7 @@ export async function send(message) {
   try {
     const response = await fetch("sync/", {
       method: "POST",
-      // Read afresh each time, as signing in again in another tab changes it.
-      headers: { "Content-Type": "application/json", "X-CSRFToken": document.cookie.match(/\bcsrftoken=(\w+)/)?.[1] },
+      headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken() },
       body,
       keepalive: document.hidden && body.length < KEEPALIVE_LENGTH,
       redirect: "error",
