@@ -12,6 +12,7 @@ from django.db import transaction
 from django.db.models import Count
 from django.utils import timezone
 
+from accounts.models import User
 from accounts.people import add_person
 from curation.answers import model_solver, record_answers
 from curation.content import Content
@@ -33,7 +34,8 @@ _PARAGRAPH = (
 _fresh_numbers = count(10)
 
 
-def make_exam(*, takers: int, problems: int, seconds: float) -> Exam:
+def make_bank(problems: int) -> User:
+    """Returns the organiser."""
     organiser = add_person(email="organiser@example.org", roles=["organiser"])
     domains = Campaign.load().domains
     with transaction.atomic():
@@ -45,7 +47,11 @@ def make_exam(*, takers: int, problems: int, seconds: float) -> Exam:
                 move(problem, state, by=organiser)
         # Checking the new problems for duplicates is no part of an exam.
         FollowUp.objects.all().delete()
-    now = timezone.now()
+    return organiser
+
+
+def make_exam(*, takers: int, problems: int, seconds: float) -> Exam:
+    organiser, now = make_bank(problems), timezone.now()
     exam = create_exam(
         by=organiser,
         title="Load test",

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import Avg, Case, Count, F, FloatField, Q, QuerySet, Value, When
+from django.db.models.functions import Coalesce
 
 from accounts.models import Role, User
 from accounts.permissions import require_role
@@ -44,9 +45,9 @@ def finished_sheets(exam: Exam) -> QuerySet[Sheet]:
     return Sheet.objects.filter(sitting__exam=exam, sitting__state__in=SAT).annotate(
         eed=Case(
             When(answer__ruling__is_correct=True, then=100.0),
-            When(answer__ruling__is_correct=False, answer__grade__eed=100, then=0.0),
-            When(answer__grade__isnull=False, answer__grade__eed=None, then=0.0),
-            default="answer__grade__eed",
+            When(answer__ruling=None, answer__grade__verdict=Verdict.CORRECT, then=100.0),
+            When(answer__grade__verdict=Verdict.INCORRECT, then=Coalesce("answer__grade__eed", 0.0)),
+            When(answer__grade__isnull=False, then=0.0),
             output_field=FloatField(),
         ),
         left_out=Case(
@@ -91,6 +92,18 @@ def _scores(rows: tuple[tuple[int, int, float], ...]) -> "Scores":
     from scoring.statistics import Sheets, estimate
 
     return estimate(Sheets.from_rows(rows))
+
+
+def most_pressing_first(exam: Exam) -> QuerySet[ExamProblem]:
+    """Those with a flag or a dispute, then the others that were dealt, then the rest of the pool."""
+    sheets = Sheet.objects.filter(sitting__exam=exam)
+    contested = sheets.exclude(flag=None, dispute=None)
+    rank = Case(
+        When(pk__in=contested.values("exam_problem"), then=0),
+        When(pk__in=sheets.values("exam_problem"), then=1),
+        default=2,
+    )
+    return exam.problems.prefetch_related("problem").order_by(rank, "problem")
 
 
 def describe_problems(exam: Exam, pins: list[ExamProblem]) -> list[dict[str, Any]]:

@@ -24,7 +24,7 @@ from plumbing.paging import page_of, searched_for
 @organisers_only
 def problems(request: SignedInRequest, pk: int) -> HttpResponse:
     exam = get_object_or_404(Exam, pk=pk)
-    pins = exam.problems.select_related("problem").order_by("problem")
+    pins = report.most_pressing_first(exam)
     if words := searched_for(request):
         pins = pins.filter(problem__in=search(visible_problems(request.user), words).values("pk"))
     page = page_of(request, pins)

@@ -46,7 +46,9 @@ def sit(request: HttpRequest, sitting: Sitting) -> HttpResponse:
         return render(request, "humanbaseline/lobby.html", context)
     context["start"] = {"sitting": f"{sitting.pk}.{int(sitting.started_at.timestamp())}"}
     if not sittings.is_writing(sitting):
-        context["sheets"] = _afterwards(sitting)
+        context["sheets"] = sheets = _afterwards(sitting)
+        is_promised = sitting.exam.shows_references and not sitting.void_reason
+        context["awaits_references"] = is_promised and not all(each["reference"] for each in sheets)
         context["has_late_saves"] = late_saves().filter(sheet__sitting=sitting).exists()
         return render(request, "humanbaseline/finished.html", context)
     if not context["by_link"]:
@@ -116,6 +118,11 @@ def _afterwards(sitting: Sitting) -> list[dict[str, Any]]:
     references = feedback.references_for(sitting)
     sheets = sitting.sheets.select_related("answer__grade", "answer__ruling", "dispute").order_by("position")
     return [
-        {"shown": shown, "sheet": sheet, "reference": references.get(sheet.position)}
+        {
+            "shown": shown,
+            "sheet": sheet,
+            "reading": preview(sheet.text, shown.answer_type),
+            "reference": references.get(sheet.position),
+        }
         for shown, sheet in zip(paper_of(sitting), sheets, strict=True)
     ]

@@ -11,7 +11,7 @@ from curation.revisions import revise
 from humanbaseline import invigilation
 from humanbaseline.feedback import dispute_reference, give_feedback, references_for
 from humanbaseline.paper_import import FORM_COLUMNS, Imported, blank_form, import_sheets
-from humanbaseline.report import describe_problems, exam_report, sheet_rows
+from humanbaseline.report import describe_problems, exam_report, most_pressing_first, sheet_rows
 from humanbaseline.roster import Entry, add_takers
 from humanbaseline.sittings import Save, hand_in
 from plumbing.errors import Refused, UnusableFile
@@ -208,3 +208,12 @@ def test_an_unusable_file_of_sheets_changes_nothing(organiser, row, message):
             exam, text.format(waiting=waiting.pk, online=online.pk, online_email=online.user.email), organiser
         )
     assert fresh(waiting).state == "waiting"
+
+
+def test_flagged_problems_are_listed_first_and_undealt_ones_last():
+    exam = make_exam(problems=6)
+    sitting = sit(sittings_in(exam)[0], RIGHT)
+    plain, flagged = sitting.sheets.order_by("exam_problem__problem")
+    give_feedback(sitting, flagged.position, clarity=1, comment="Which h?", flags=True)
+    listed = list(most_pressing_first(exam))
+    assert len(listed) == 6 and listed[:2] == [flagged.exam_problem, plain.exam_problem]
