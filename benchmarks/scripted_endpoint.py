@@ -43,6 +43,7 @@ class Response:
     trickle: float = 0
 
 
+_EVENT_STREAM = {"Content-Type": "text/event-stream; charset=utf-8"}
 # A string is a completion that honours the request's stop strings. None drops the connection.
 Script = Callable[[Request], Response | str | None]
 
@@ -58,6 +59,16 @@ def completion(
     body = {"id": "scripted", "object": "chat.completion", "model": "scripted", "choices": [choice]}
     usage = {"usage": {"prompt_tokens": tokens[0], "completion_tokens": tokens[1]}} if tokens else {}
     return Response(body | usage)
+
+
+def stream(*events: Any) -> Response:
+    """Server-sent events. A string is sent as it is, and anything else as JSON data."""
+    lines = [event if isinstance(event, str) else f"data: {json.dumps(event)}" for event in events]
+    return Response("".join(f"{line}\n\n" for line in lines).encode(), headers=_EVENT_STREAM)
+
+
+def piece(finish: str | None = None, **delta: Any) -> dict[str, Any]:
+    return {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}], "usage": None}
 
 
 def error(status: int, message: str = "Scripted error", code: str | None = None, **headers: str) -> Response:

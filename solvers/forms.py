@@ -50,7 +50,7 @@ class SectionedForm(forms.ModelForm):
 
 class ModelForm(SectionedForm):
     SECTIONS = [
-        (_("Model"), "", ["endpoint", "identifier", "name", "takes_images", "takes_stop"]),
+        (_("Model"), "", ["endpoint", "identifier", "name", "takes_images", "takes_stop", "streams"]),
         (
             _("Parameters"),
             _("One that is left empty is not sent."),

@@ -16,6 +16,7 @@ from curation.models import Answer, Problem, Purpose, Revision, Solver
 from plumbing.errors import Refused, UnusableFile
 from solvers.calls.replies import Outcome
 from solvers.formats import ForeignAnswer, read_answers
+from solvers.matching import Matcher
 from solvers.models import Attempt, Kind, Stage, Status
 from solvers.models.attempts import answer_outcome
 from solvers.prompts import stated_confidence
@@ -58,7 +59,7 @@ def import_answers(
     if not 0 < len(model) <= 200 or not model.isprintable():
         raise Refused(_("The model needs a name of at most 200 characters."))
     rows = _of_model(list(read_answers(file, name=name)), model)
-    matcher = _Matcher(problems, by_question=any(row.questions for row in rows))
+    matcher = Matcher(problems, by_question=any(row.questions for row in rows))
     matched = [(row, revision) for row in rows if (revision := matcher.find(row, required=not skip_unknown))]
     if not matched:
         raise UnusableFile(_("The file holds no answer to any problem here."))
@@ -86,39 +87,6 @@ def _of_model(rows: list[ForeignAnswer], model: str) -> list[ForeignAnswer]:
         cause = _("The file holds the answers of several models. Name one of them: %(names)s.")
         raise UnusableFile(cause % {"names": ", ".join(sorted(names)[:20])})
     return [row for row in rows if row.model == model]
-
-
-class _Matcher:
-    def __init__(self, problems: QuerySet[Problem], *, by_question: bool) -> None:
-        self.by_id: dict[str, Revision] = {}
-        self.by_statement: dict[str, Revision] = {}
-        self.statements: dict[int, str] = {}
-        self.other_wording = 0
-        columns = ["pk", "external_key", "current", "question_hash", *["current__statement"] * by_question]
-        for pk, key, current, question_hash, *statement in problems.order_by("pk").values_list(*columns):
-            revision = self.by_id[key or f"P{pk}"] = Revision(
-                pk=current, problem_id=pk, question_hash=question_hash
-            )
-            if statement:
-                self.statements[pk] = " ".join(statement[0].split())
-                self.by_statement.setdefault(self.statements[pk], revision)
-
-    def find(self, row: ForeignAnswer, *, required: bool) -> Revision | None:
-        # A column with a gap makes pandas write its ids as 12.0.
-        spellings = [*row.ids, row.ids[0].removesuffix(".0")]
-        by_id = next((self.by_id[key] for key in spellings if key in self.by_id), None)
-        questions = [" ".join(question.split()) for question in row.questions if question.strip()]
-        if by_id and (not questions or any(self.statements[by_id.problem_id] in text for text in questions)):
-            return by_id
-        if by_question := next(
-            (self.by_statement[text] for text in questions if text in self.by_statement), None
-        ):
-            return by_question
-        if by_id is None and required:
-            cause = _("No problem has the id “%(id)s”. Import the problems first, or skip unknown ids.")
-            raise UnusableFile(cause % {"id": row.ids[0][:50]}, row=row.row)
-        self.other_wording += by_id is not None
-        return by_id
 
 
 def _text(row: ForeignAnswer) -> str:

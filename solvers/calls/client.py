@@ -16,6 +16,7 @@ import httpx2
 from plumbing.wording import gettext as _
 from solvers.calls.replies import Fault, Outcome, Reply, read_reply
 from solvers.calls.requests import Body
+from solvers.calls.streams import StreamedCompletion
 
 CONNECT_SECONDS = 20
 MAX_REPLY_BYTES = 32 * 2**20
@@ -93,12 +94,10 @@ class Client:
         )
 
     async def _read(self, response: httpx2.Response) -> Reply:
-        content = bytearray()
-        async for chunk in response.aiter_bytes():
-            content += chunk
-            if len(content) > MAX_REPLY_BYTES:
-                return Reply(Outcome.FAILED, error=_("The reply is over 32 MB."), fault=Fault.REQUEST)
-        raw = content.decode(errors="replace")
+        is_stream = response.headers.get("content-type", "").lower().startswith("text/event-stream")
+        raw = await (_streamed(response) if is_stream and response.is_success else _whole(response))
+        if raw is None:
+            return Reply(Outcome.FAILED, error=_("The reply is over 32 MB."), fault=Fault.REQUEST)
         reply = read_reply(response.status_code, raw)
         # Errors often quote the key. A short one is a placeholder such as "EMPTY", which an answer may use.
         if self._key and self._key in raw and (reply.fault or len(self._key) >= 16):
@@ -107,6 +106,29 @@ class Client:
 
     def _without_key(self, text: str) -> str:
         return text.replace(self._key, "[key]") if len(self._key) >= 4 else text
+
+
+async def _whole(response: httpx2.Response) -> str | None:
+    content = bytearray()
+    async for chunk in response.aiter_bytes():
+        content += chunk
+        if len(content) > MAX_REPLY_BYTES:
+            return None
+    return content.decode(errors="replace")
+
+
+async def _streamed(response: httpx2.Response) -> str | None:
+    completion = StreamedCompletion()
+    try:
+        async for event in httpx2.EventSource(response, max_event_size=MAX_REPLY_BYTES):
+            completion.add(event.data)
+            if completion.characters > MAX_REPLY_BYTES:
+                return None
+    except httpx2.TransportError:
+        # A reply that was whole before the connection broke must not be paid for again.
+        if not completion.is_finished:
+            raise
+    return completion.as_json()
 
 
 @functools.cache

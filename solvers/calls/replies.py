@@ -119,12 +119,14 @@ def outcome_of(text: str, finish_reason: str) -> Outcome:
 def read_message(message: dict[str, Any]) -> tuple[str, str]:
     """The visible text and the reasoning, wherever the server put it."""
     content = message.get("content")
-    text, tagged = split_thinking(_joined(content, "text"))
+    text, tagged = split_thinking(joined_parts(content, "text"))
     field = message.get("reasoning") or message.get("reasoning_content")
     in_parts = (
-        _joined(content, "thinking") + _joined(content, "reasoning") if isinstance(content, list) else ""
+        joined_parts(content, "thinking") + joined_parts(content, "reasoning")
+        if isinstance(content, list)
+        else ""
     )
-    return text, "\n".join(filter(None, [_joined(field, "text"), in_parts, tagged]))
+    return text, "\n".join(filter(None, [joined_parts(field, "text"), in_parts, tagged]))
 
 
 def split_thinking(content: str) -> tuple[str, str]:
@@ -145,10 +147,10 @@ def objects(value: Any) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def _joined(content: Any, kind: str) -> str:
+def joined_parts(content: Any, kind: str) -> str:
     if isinstance(content, list):
         parts = (part for part in objects(content) if part.get("type") == kind and not part.get("redacted"))
-        return "".join(_joined(part.get(kind), "text") for part in parts)
+        return "".join(joined_parts(part.get(kind), "text") for part in parts)
     return "" if content is None else str(content)
 
 

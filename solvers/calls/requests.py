@@ -12,6 +12,7 @@ Message = dict[str, Any]
 TOKEN_FIELDS = ("max_tokens", "max_completion_tokens")
 # Benchsmith sets these itself; `n` and its kin would multiply the bill behind the spending caps.
 RESERVED_PARAMETERS = frozenset({"model", "messages", "stream", "n", "best_of", "n_predict", *TOKEN_FIELDS})
+_STREAMING = {"stream": True, "stream_options": {"include_usage": True}}
 
 
 class Prefill(StrEnum):
@@ -31,11 +32,13 @@ class ModelSettings:
     token_field: str = "max_tokens"
     prefill: Prefill = Prefill.CHAT
     takes_stop: bool = True
+    streams: bool = False
 
     def body(self, messages: Sequence[Message], *, tokens_left: int | None = None, **extra: Any) -> Body:
         """A parameter that is not set is not sent, since endpoints reject those that they do not know."""
         limit = self.token_limit and min(self.token_limit, tokens_left or self.token_limit)
         body = {
+            **(_STREAMING if self.streams else {}),
             **self.parameters,
             **extra,
             "model": self.name,

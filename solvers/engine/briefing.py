@@ -46,7 +46,8 @@ def brief_for(books: Books, attempt: Attempt, *, is_new: bool) -> Brief | Attemp
         entry = books.entries[attempt.entry_id]
         run = books.runs[entry.run_id]
         template, limits, search_url = run.prompt, run.limits, search_url if run.uses_web else ""
-        settings = ModelSettings(**entry.settings)
+        # Streaming changes no answer, so it can be turned on when a run's long calls turn out to need it.
+        settings = ModelSettings(**entry.settings | {"streams": model.streams})
     prompt = attempt.prompt or fill(template, attempt.revision.content.question)
 
     digests = image_digests(prompt)

@@ -74,7 +74,7 @@ class Endpoint(models.Model):
 
 class LanguageModel(models.Model):
     SETTINGS = [
-        *("endpoint", "identifier", "name", "takes_images", "takes_stop"),
+        *("endpoint", "identifier", "name", "takes_images", "takes_stop", "streams"),
         *("temperature", "top_p", "token_limit", "token_field", "parameters"),
         *("input_price", "output_price", "concurrency", "calls_per_minute", "deadline"),
         *("samples_at_submission", "strategy_at_submission", "is_gate"),
@@ -116,6 +116,11 @@ class LanguageModel(models.Model):
     )
     takes_images = models.BooleanField(_("takes images"), default=False)
     takes_stop = models.BooleanField(_("takes stop strings"), default=True)
+    streams = models.BooleanField(
+        _("ask for replies as streams"),
+        default=False,
+        help_text=_("For a model that only streams, or a gateway that cuts off long silent calls."),
+    )
 
     input_price = models.DecimalField(_("price of a million input tokens"), **_PRICE)
     output_price = models.DecimalField(_("price of a million output tokens"), **_PRICE)
@@ -169,6 +174,7 @@ class LanguageModel(models.Model):
             self.token_field,
             Prefill(self.endpoint.prefill),
             self.takes_stop,
+            self.streams,
         )
 
 

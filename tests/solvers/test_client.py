@@ -2,11 +2,12 @@
 
 import contextlib
 import time
+from dataclasses import replace
 from email.utils import formatdate
 
 import pytest
 
-from benchmarks.scripted_endpoint import Response, ScriptedEndpoint, completion, error, in_turn
+from benchmarks.scripted_endpoint import Response, ScriptedEndpoint, completion, error, in_turn, piece, stream
 from plumbing.errors import Refused
 from solvers.calls.client import Client
 from solvers.calls.credentials import checked_base_url, checked_key
@@ -37,6 +38,12 @@ def ask(*replies, **options):
 
 
 PARTS = [{"type": "thinking", "thinking": [{"type": "text", "text": "hm"}]}, {"type": "text", "text": "x"}]
+ENDING = ({"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 50}}, "data: [DONE]")
+
+
+def cut_off(response):
+    """The connection closes before the promised length."""
+    return replace(response, headers={**response.headers, "Content-Length": "99999", "Connection": "close"})
 
 
 @pytest.mark.parametrize(
@@ -54,6 +61,26 @@ PARTS = [{"type": "thinking", "thinking": [{"type": "text", "text": "hm"}]}, {"t
         (completion(None, finish="content_filter"), "refused", "", ""),
         (completion(" \n"), "empty", " \n", ""),
         (completion(None, reasoning="hm"), "empty", "", "hm"),
+        (
+            stream(": busy", piece(content="ω"), piece(content=" x"), piece("stop"), *ENDING),
+            "answered",
+            "ω x",
+            "",
+        ),
+        (
+            stream(
+                piece(reasoning_content="h", content=None), piece(reasoning_content="m", content="x"), *ENDING
+            ),
+            "answered",
+            "x",
+            "hm",
+        ),
+        (stream(piece(content="<thi"), piece(content="nk>hm</think>x"), *ENDING), "answered", "x", "hm"),
+        (stream(piece("stop", content=PARTS), *ENDING), "answered", "x", "hm"),
+        (stream(piece(reasoning="hm"), piece("length"), *ENDING), "truncated", "", "hm"),
+        (stream(piece(refusal="No."), piece("stop"), *ENDING), "refused", "No.", ""),
+        (stream(piece("stop"), *ENDING), "empty", "", ""),
+        (cut_off(stream(piece("stop", content="x"), ENDING[0])), "answered", "x", ""),
     ],
 )
 def test_a_reply_is_read_and_never_asked_for_again(response, outcome, text, reasoning):
@@ -77,6 +104,11 @@ def test_a_reply_is_read_and_never_asked_for_again(response, outcome, text, reas
         completion("half", finish="error"),
         completion("half", finish="insufficient_system_resource"),
         None,
+        stream("data: [DONE]"),
+        stream(piece(content="half")),
+        cut_off(stream(piece(content="half"))),
+        stream(piece(content="half"), {"error": {"code": 502, "message": "Upstream"}}, "data: [DONE]"),
+        stream(piece(content="half"), 'data: {"choi', piece("stop"), *ENDING),
     ],
 )
 def test_a_passing_fault_is_retried_until_the_tries_run_out(failure):
@@ -121,6 +153,14 @@ def test_the_deadline_ends_a_reply_that_keeps_trickling():
     reply, requests = ask(Response(completion("x").body, trickle=60), deadline=0.5)
     assert (reply.fault, reply.billable) == (Fault.DEADLINE, True)
     assert len(requests) <= 1
+
+
+def test_a_stream_that_breaks_off_may_have_cost_anything():
+    body = ModelSettings("m", streams=True).body([user_message("Question")])
+    reply, requests = ask(stream(piece(content="half"), ENDING[0]), body=body, tries=0)
+    assert (reply.outcome, reply.billable, reply.completion_tokens) == ("failed", True, None)
+    assert (requests[0].body["stream"], requests[0].body["stream_options"]) == (True, {"include_usage": True})
+    assert "stream" not in BODY
 
 
 def test_an_endpoint_that_is_down_costs_nothing():

@@ -7,7 +7,7 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.db import OperationalError
 
-from benchmarks.scripted_endpoint import Response, completion, error, in_turn
+from benchmarks.scripted_endpoint import Response, completion, error, in_turn, piece, stream
 from curation.models import Answer, Problem
 from curation.revisions import revise
 from plumbing.errors import Refused
@@ -340,3 +340,23 @@ def test_without_a_sandbox_an_agent_run_says_how_to_get_one(bank, served_model, 
     work(run)
     assert "apt install bubblewrap" in run.entries.get().halted
     assert (run.state, model.server.requests) == ("incomplete", [])
+
+
+def test_streaming_can_be_turned_on_for_a_run_whose_calls_are_cut_off(served_model, organiser):
+    make_problem()
+    streamed = stream(piece(reasoning="hm"), piece("stop", content=RIGHT), "data: [DONE]")
+
+    def gateway(request):
+        return streamed if request.body.get("stream") else error(524) if request.number else RIGHT
+
+    model = served_model(gateway, concurrency=1)
+    run = start_run(model, samples=2)
+    work(run)
+    assert run.state == "incomplete"
+    model.streams = True
+    model.save()
+    runs.resume_run(run, by=organiser)
+    work(run)
+    assert run.state == "complete"
+    assert [answer.verdict for answer in run.entries.get().solver.answers.all()] == ["correct"] * 2
+    assert Call.objects.latest("pk").reply.reasoning == "hm"

@@ -51,6 +51,7 @@ class Command(commands.Command):
         add("--temperature", type=temperature, default=..., help="a number or 'unset'; agents use 0.6")
         add("--max-tokens", type=positive, help="the limit for one reply; not sent unless given")
         add("--token-field", choices=TOKEN_FIELDS, default=TOKEN_FIELDS[0])
+        add("--stream", action="store_true", help="ask for each reply as a stream")
         add("--deadline", type=positive, default=1800, help="seconds for one call")
         add("--retries", type=int, choices=range(11), metavar="0-10", default=DEFAULT_RETRIES)
         add = parser.add_argument_group("x-master and x-masters").add_argument
@@ -118,6 +119,7 @@ async def _solve(question: str, options: dict[str, Any]) -> list[Stage]:
         token_field=options["token_field"],
         prefill=Prefill(options["prefill"]),
         takes_stop=not options["no_stop"],
+        streams=options["stream"],
     )
     sandbox = SandboxLimits(seconds=options["code_seconds"])
     task = Task(
