@@ -4,7 +4,7 @@ from django.apps import apps as installed_apps
 from django.apps.registry import Apps
 from django.conf import settings
 from django.db import connection
-from django.db.models import Field, Model
+from django.db.models import Model
 from django.utils.crypto import salted_hmac
 
 FORMAT = 1
@@ -39,10 +39,6 @@ def holds_data() -> bool:
             if cursor.fetchone():
                 return True
     return False
-
-
-def columns(model: type[Model]) -> list[Field]:
-    return [field for field in model._meta.concrete_fields if not getattr(field, "generated", False)]
 
 
 def member_of(model: type[Model]) -> str:

@@ -7,7 +7,7 @@ So a backup of any earlier version restores.
 import json
 import os
 import zlib
-from itertools import islice
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -16,11 +16,13 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.management.color import no_style
-from django.db import connection, transaction
+from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 
 from benchsmith.backups import layout
+from benchsmith.backups.indexes import indexes_set_aside
+from benchsmith.backups.rows import load_rows
 from benchsmith.data_folder import write_secret_key
 from benchsmith.database import prepare_database
 from plumbing.errors import Refused
@@ -39,15 +41,22 @@ def restore_backup(path: Path) -> bool:
             if damaged := archive.testzip():
                 raise BadZipFile(f"{damaged} is damaged")
             tables = _build_tables(manifest)
-            with transaction.atomic():
+            # SQLite then checks the references in one pass. Otherwise, with the indexes set aside, it would
+            # search a whole table for each row whose referrers came first.
+            with connection.constraint_checks_disabled(), transaction.atomic():
                 _load_tables(archive, tables)
+                connection.check_constraints()
                 _load_files(archive)
             has_key = _load_key(archive, manifest)
     except (BadZipFile, KeyError, EOFError, zlib.error, json.JSONDecodeError) as error:
         raise Refused(f"{path} is not a whole Benchsmith backup: {error}.") from error
-    except OSError as error:
+    except (OSError, DatabaseError) as error:
         raise Refused(f"Cannot restore {path}: {error}.") from error
     prepare_database()
+    if connection.vendor == "postgresql":
+        # Until it has statistics, it plans queries as if the tables were empty.
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE")
     return has_key
 
 
@@ -66,32 +75,13 @@ def _build_tables(manifest: dict[str, Any]) -> list[type[Model]]:
 
 
 def _load_tables(archive: ZipFile, tables: list[type[Model]]) -> None:
-    quote = connection.ops.quote_name
-    with connection.cursor() as cursor:
+    with indexes_set_aside([model._meta.db_table for model in tables]), connection.cursor() as cursor:
         for model in tables:
-            cursor.execute(f"DELETE FROM {quote(model._meta.db_table)}")
-        for model in tables:
-            with archive.open(layout.member_of(model)) as lines:
-                by_name = {field.attname: field for field in layout.columns(model)}
-                fields = [by_name[name] for name in json.loads(next(lines))]
-                names = ", ".join(quote(str(field.column)) for field in fields)
-                places = ", ".join(["%s"] * len(fields))
-                # Not through the models, which would stamp rows with the present time.
-                insert = f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES ({places})"
-                while batch := list(islice(lines, 1000)):
-                    cursor.executemany(
-                        insert, [_prepared(fields, json.loads(line), cursor.db) for line in batch]
-                    )
+            cursor.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
+            with TextIOWrapper(archive.open(layout.member_of(model)), encoding="utf-8") as lines:
+                load_rows(model, lines)
         for statement in connection.ops.sequence_reset_sql(no_style(), tables):
             cursor.execute(statement)
-
-
-def _prepared(fields: list[Any], values: list[Any], database: Any) -> list[Any]:
-    pairs = zip(fields, values, strict=True)
-    return [
-        None if value is None else field.get_db_prep_save(field.to_python(value), database)
-        for field, value in pairs
-    ]
 
 
 def _load_files(archive: ZipFile) -> None:

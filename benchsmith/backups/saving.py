@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,6 +18,7 @@ from django.db.models import Model
 from django.utils import timezone
 
 from benchsmith.backups import layout
+from benchsmith.backups.rows import write_rows
 from plumbing.errors import Refused
 
 
@@ -95,19 +95,8 @@ def _snapshot() -> Iterator[None]:
 
 
 def _write_table(archive: ZipFile, model: type[Model]) -> int:
-    names = [field.attname for field in layout.columns(model)]
-    encode = json.JSONEncoder(default=_as_text, separators=(",", ":")).encode
-    count = 0
     with archive.open(layout.member_of(model), "w", force_zip64=True) as member:
-        member.write(f"{encode(names)}\n".encode())
-        for row in model._base_manager.order_by("pk").values_list(*names).iterator(chunk_size=500):
-            member.write(f"{encode(row)}\n".encode())
-            count += 1
-    return count
-
-
-def _as_text(value: object) -> str:
-    return b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
+        return write_rows(model, member)
 
 
 def _write_files(archive: ZipFile) -> int:

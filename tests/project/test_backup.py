@@ -1,33 +1,43 @@
 import json
 import os
 import threading
-from io import BytesIO
 from zipfile import ZipFile
 
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
-from PIL import Image
 
 from accounts.mail import queue_email
-from benchsmith.demo import populate
-from curation.images import store_image
-from tests.factories import drain, make_answer, make_problem
-from tests.stack import database_url, run, sqlite_in
+from curation.images import image_bytes
+from curation.models import Image
+from tests.factories import make_problem
+from tests.project.campaign import QUESTION, build_campaign
+from tests.stack import database_url, run, shared_environment, sqlite_in
 
 pytestmark = pytest.mark.stack
 
 
+# Prints every row as the models read it, then every index and constraint.
+DESCRIBE = """
+import json
+from django.apps import apps
+from django.db import connection
+from benchsmith.backups.layout import tables
+models, cursor = tables(apps), connection.cursor()
+for model in models:
+    print(json.dumps(list(model._base_manager.order_by("pk").values()), default=repr, sort_keys=True))
+print([sorted(connection.introspection.get_constraints(cursor, model._meta.db_table)) for model in models])
+"""
+
+
+def described(env):
+    *rows, indexes = run(env, "shell", "--verbosity=0", "--command", DESCRIBE).stdout.splitlines()
+    return rows, indexes
+
+
 def contents(backup):
     with ZipFile(backup) as archive:
-        members = {name: archive.read(name) for name in archive.namelist() if name != "manifest.json"}
-    # PostgreSQL orders the keys of a JSON column in its own way.
-    return {
-        name: sorted(json.dumps(json.loads(line), sort_keys=True) for line in data.splitlines())
-        if name.startswith("tables/")
-        else data
-        for name, data in members.items()
-    }
+        return {name: archive.read(name).splitlines() for name in archive.namelist()}
 
 
 @pytest.fixture
@@ -46,23 +56,22 @@ def empty_installation(transactional_db, tmp_path):
 
 def test_everything_survives_a_move_through_sqlite_and_back(empty_installation, tmp_path, settings):
     settings.MEDIA_ROOT = tmp_path / "files"
-    populate()
-    picture = BytesIO()
-    Image.new("RGB", (4, 4), "red").save(picture, "PNG")
-    figure = store_image(picture.getvalue(), by=None)
-    make_answer(make_problem(statement=f"中文 ![figure](image:{figure.digest})"), "a\0b\ud800")
-    drain()
+    figure = Image.objects.get(digest=build_campaign().values["digest"])
+    make_problem(statement="中文")
     call_command("backup", tmp_path / "0.zip", "--with-secret-key")
 
-    for step, env in enumerate([sqlite_in(tmp_path / "first"), empty_installation]):
-        restored = run(env, "restore", tmp_path / f"{step}.zip")
-        assert (restored.returncode, restored.stderr) == (0, "")
-        assert run(env, "backup", tmp_path / f"{step + 1}.zip", "--with-secret-key").returncode == 0
+    on_sqlite = sqlite_in(tmp_path / "first")
+    restored = run(on_sqlite, "restore", tmp_path / "0.zip")
+    assert (restored.returncode, restored.stderr) == (0, "")
+    run(on_sqlite, "backup", tmp_path / "1.zip", "--with-secret-key")
+    run(empty_installation, "restore", tmp_path / "1.zip")
 
-    original = contents(tmp_path / "0.zip")
-    assert f"files/{figure.file.name}" in original and len(original["tables/curation_problem.jsonl"]) == 14
-    assert contents(tmp_path / "2.zip") == original
-    assert (tmp_path / "2.zip").stat().st_mode & 0o077 == 0
+    rows, indexes = described(shared_environment())
+    assert QUESTION in str(rows) and described(on_sqlite)[0] == rows
+    assert described(empty_installation) == (rows, indexes)
+    assert (tmp_path / "second" / "files" / figure.file.name).read_bytes() == image_bytes(figure.digest)
+    assert (tmp_path / "second" / "secret-key").read_text() == settings.SECRET_KEY
+    assert (tmp_path / "1.zip").stat().st_mode & 0o077 == 0
 
     (tmp_path / "new.json").write_text('[{"id": 1, "content": "Find $x$.", "answer": "x"}]')
     assert run(empty_installation, "import_problems", tmp_path / "new.json").returncode == 0
