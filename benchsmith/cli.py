@@ -1,5 +1,6 @@
 """The `benchsmith` command."""
 
+import gc
 import os
 import sys
 
@@ -62,10 +63,14 @@ def _run_with_django(name: str) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "benchsmith.settings"
     if name == "serve" and "--demo" in sys.argv:
         _enter_demo()
+    # Loading makes many objects and no garbage, so searching for some only costs time.
+    gc.disable()
     try:
         django.setup()
     except OSError as error:
         sys.exit(f"The data folder cannot be used: {error}. BENCHSMITH_DATA names another.")
+    gc.freeze()
+    gc.enable()
     is_ours = get_commands().get(name) in ("benchsmith", *settings.PROJECT_APPS)
     # A restore builds the tables itself, as they were when the backup was made.
     if is_ours and name != "restore" and not {"-h", "--help"} & set(sys.argv):

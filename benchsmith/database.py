@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import psycopg
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
@@ -27,6 +26,8 @@ def _one_process_at_a_time() -> Iterator[None]:
         with FileLock(settings.DATA_DIR / "migrate.lock"):
             yield
         return
+    import psycopg
+
     # The processes may be on several machines, so the lock is the database's, on a connection apart.
     with connection.wrap_database_errors:
         holder = psycopg.connect(**connection.get_connection_params(), autocommit=True)

@@ -12,7 +12,6 @@ from django.db import DatabaseError, InterfaceError, connection
 from django.db.models import QuerySet
 from django.utils import timezone
 from kombu.exceptions import KombuError
-from redis import RedisError
 
 from benchsmith.models import Heartbeat
 from plumbing.queues import QUEUES
@@ -37,6 +36,9 @@ def readiness() -> dict[str, bool]:
 
 def queue_lengths() -> dict[str, int]:
     """The messages waiting in each queue; empty if the broker cannot be reached."""
+    # Slow to import, and of no use to the commands and workers that import this module.
+    from redis import RedisError
+
     try:
         with current_app.connection_for_read() as broker:
             return {queue: broker.default_channel.queue_declare(queue).message_count for queue in QUEUES}

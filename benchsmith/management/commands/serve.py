@@ -63,7 +63,6 @@ class Command(commands.Command):
             from benchsmith.demo import populate
 
             populate()
-        link = first_organiser_link() if "web" in only else None
 
         stop = threading.Event()
         for signal_number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -74,6 +73,8 @@ class Command(commands.Command):
             heartbeats_here().delete()
         parts = {part: command_for(part, host=host, port=port, web_processes=web_processes) for part in only}
         with Supervisor(parts) as supervisor:
+            # Making a link loads every page, so it waits until the parts are on their way.
+            link = first_organiser_link() if "web" in only else None
             while not stop.wait(0.1) and not self._is_ready(only, _ANY_ADDRESS.get(host, host), port):
                 if ended := supervisor.ended():
                     raise Refused(f"Could not start: {', '.join(ended)}. The cause is above.")
