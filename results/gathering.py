@@ -111,7 +111,7 @@ def _answers(states: Sequence[str]) -> NDArray:
         "confidence": "confidence",
     }
     answers = _as_array(answers_to(states).values_list(*(columns[name] for name in ANSWER.names or ())))
-    answers = answers[np.argsort(answers["id"])]
+    answers = answers.take(np.argsort(answers["id"]))
     partial_credit = np.where(answers["scorer_outcome"] == INCORRECT, np.nan_to_num(answers["scorer_eed"]), 0)
     answers["outcome"] = np.where(answers["outcome"] < 0, answers["scorer_outcome"], answers["outcome"])
     answers["scorer_eed"] = np.where(answers["scorer_outcome"] == CORRECT, 100, partial_credit)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from results.evidence import BAD_GOLD, COUNTED, WAITING, Evidence, ProblemFacts
 from scoring.statistics import Sheets
-from scoring.statistics.sheets import group_rows
+from scoring.statistics.sheets import count_distinct, group_rows
 
 PEOPLE = "people"
 MODELS = "models"
@@ -59,6 +59,11 @@ def sheets_of(answers: NDArray, score: str = "eed") -> Sheets:
     return Sheets(*(np.ascontiguousarray(answers[name]) for name in ("solver", "problem", score)))
 
 
+def _to_problems(answers: NDArray, problems: list[int]) -> NDArray:
+    # `compress` and `take` copy whole records, where indexing goes field by field.
+    return answers.compress(np.isin(answers["problem"], problems))
+
+
 def _marked(name: str, is_sample: bool) -> str:
     return _("%(name)s (sample)") % {"name": name} if is_sample else name
 
@@ -67,7 +72,7 @@ class Study:
     def __init__(self, evidence: Evidence, choices: Choices) -> None:
         self.evidence, self.choices = evidence, choices
         chosen = [problem for problem in evidence.problems if problem.text_only or not choices.text_only]
-        answers = evidence.answers[np.isin(evidence.answers["problem"], [problem.id for problem in chosen])]
+        answers = _to_problems(evidence.answers, [problem.id for problem in chosen])
         if choices.scorer_alone:
             answers["outcome"], answers["eed"] = answers["scorer_outcome"], answers["scorer_eed"]
 
@@ -79,13 +84,13 @@ class Study:
         }
         self.ungradable = [problem for problem in chosen if problem.id not in self.problems]
         # Also those that are not counted, or not graded yet.
-        self.all_answers = answers[np.isin(answers["problem"], list(self.problems))]
+        self.all_answers = _to_problems(answers, list(self.problems))
 
     @cached_property
     def answers(self) -> NDArray:
         """The ones that count."""
         every = self.all_answers
-        return every[(every["exclusion"] == COUNTED) & (every["outcome"] != WAITING)]
+        return every.compress((every["exclusion"] == COUNTED) & (every["outcome"] != WAITING))
 
     @cached_property
     def people(self) -> Entrant | None:
@@ -101,10 +106,10 @@ class Study:
         missing = self.evidence.missing[np.isin(self.evidence.missing[:, 1], list(self.problems))]
         entrants = []
         for model in self.evidence.models:
-            answers = self.answers[rows.get(model.id, [])]
+            answers = self.answers.take(rows.get(model.id, []))
             failed, waiting = missing[missing[:, 0] == model.id, 2:].sum(axis=0).tolist()
             waiting += int((self._waiting["solver"] == model.id).sum())
-            partial = bool(failed or waiting) or len(np.unique(answers["problem"])) < len(self.problems)
+            partial = bool(failed or waiting) or count_distinct(answers["problem"]) < len(self.problems)
             if len(answers) or failed or waiting:
                 name = _marked(model.name, model.is_sample)
                 entrants.append(Entrant(str(model.id), name, answers, waiting, failed, partial, model.gate))

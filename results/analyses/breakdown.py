@@ -24,7 +24,7 @@ def groups(study: Study, kind: str) -> dict[str, list[int]]:
     """The problems in each domain, stated `difficulty` or measured `bin`, in the order they are shown."""
     members = defaultdict(list)
     if kind == "bin":
-        items = statistics.item_statistics(sheets_of(study.answers[~study.answers["person"]]))
+        items = statistics.item_statistics(sheets_of(study.answers.compress(~study.answers["person"])))
         for problem, item in items.items():
             members[DIFFICULTY_BINS[min(int(round(item.difficulty, 9) // 20), 4)]].append(problem)
     else:
@@ -32,6 +32,10 @@ def groups(study: Study, kind: str) -> dict[str, list[int]]:
             members[getattr(facts, kind) or "-"].append(facts.id)
     order = {name: place for place, name in enumerate(study.evidence.order)}
     return {name: members[name] for name in sorted(members, key=lambda it: (order.get(it, len(order)), it))}
+
+
+def group_heading(name: str) -> str:
+    return _("Not set") if name == "-" else label_of(name)
 
 
 def domain_sections(study: Study) -> list[Section]:
@@ -50,7 +54,7 @@ class _Breakdown:
     def __init__(self, study: Study, kind: str, noun: str, note: str = "") -> None:
         self.study, self.kind, self.note = study, kind, note
         self.groups = groups(study, kind)
-        self.headings = [_("Not set") if name == "-" else label_of(name) for name in self.groups]
+        self.headings = [group_heading(name) for name in self.groups]
         self.words = {"metric": metric_names()[study.choices.metric], "grouping": noun}
 
     def sections(self, advantage_chart: Chart) -> list[Section]:

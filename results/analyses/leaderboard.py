@@ -12,7 +12,7 @@ from results.presentation import charts
 from results.presentation.table import Column, Table
 from results.study import Study, sheets_of
 from scoring import statistics
-from scoring.statistics import Estimate, Sheets
+from scoring.statistics import Estimate
 
 
 def sections(study: Study) -> list[Section]:
@@ -101,6 +101,7 @@ def _left_out(study: Study) -> Section:
         excluded = sheets[sheets["exclusion"] == exclusion]
         rows.append([reason, len(excluded), len(np.unique(excluded["solver"]))])
     rows.append([_("For another problem, or another wording"), study.evidence.sheets_outside, None])
+    rows = [row for row in rows if row[1]]
     columns = [
         Column("reason", _("Reason"), "text"),
         Column("sheets", _("Sheets"), "count"),
@@ -114,10 +115,9 @@ def _with_empty_sittings(study: Study) -> Section:
     counted = study.answers[study.answers["person"]]
     empty = study.all_answers[study.all_answers["exclusion"] == EMPTY_SITTING]
     empty["eed"] = 0
-    versions: dict[str, Sheets] = {
-        _("Human baseline"): sheets_of(counted),
-        _("With the empty sittings"): sheets_of(np.concatenate([counted, empty])),
-    }
+    versions = {_("Human baseline"): sheets_of(counted)}
+    if len(empty):
+        versions[_("With the empty sittings")] = sheets_of(np.concatenate([counted, empty]))
     columns = [
         Column("version", _("Sheets counted"), "text"),
         Column("people", _("People"), "count"),

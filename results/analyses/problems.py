@@ -65,7 +65,7 @@ def sections(study: Study) -> list[Section]:
     by_people = study.answers["person"]
     items = {
         PEOPLE: statistics.item_statistics(sheets_of(study.answers[by_people])),
-        MODELS: statistics.item_statistics(sheets_of(study.answers[~by_people])),
+        MODELS: statistics.item_statistics(sheets_of(study.answers.compress(~by_people))),
     }
     columns = [
         Column("problem", _("Problem"), "text"),
@@ -78,7 +78,7 @@ def sections(study: Study) -> list[Section]:
         Column("models_discrimination", _("Discrimination among models"), "signed", 2),
     ]
     rows = _Rows(study, items)
-    names = {PEOPLE: _("People"), MODELS: _("Models")}
+    names = {PEOPLE: _("Human baseline"), MODELS: _("Models")}
     series = [(names[solvers], _histogram(found)) for solvers, found in items.items() if found]
     ranges = [f"{start}–{start + 100 // BINS}" for start in range(0, 100, 100 // BINS)]
     note = _(

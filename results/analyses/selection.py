@@ -6,7 +6,8 @@ import numpy as np
 from numpy.lib.recfunctions import repack_fields
 from numpy.typing import NDArray
 
-from results.analyses.breakdown import groups
+from results.analyses.breakdown import group_heading, groups
+from results.analyses.errors import error_type_names
 from results.evidence import CORRECT, ERROR_TYPES, OUTCOMES
 from results.study import MODELS, PEOPLE, Study
 
@@ -22,6 +23,11 @@ class Selection:
     bin: str = ""
     outcome: str = ""
     error_type: str = ""
+
+    def group_labels(self) -> list[str]:
+        """What was chosen that the rows themselves do not show."""
+        headings = [group_heading(group) for group in (self.domain, self.difficulty, self.bin) if group]
+        return headings + ([error_type_names()[self.error_type]] if self.error_type else [])
 
     def answers(self, study: Study) -> NDArray:
         answers = study.answers

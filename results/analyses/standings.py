@@ -9,7 +9,7 @@ from results.evidence import NO_ANSWER, UNDECIDED, UNREADABLE
 from results.study import Entrant, Study, sheets_of
 from scoring import statistics
 from scoring.statistics import METRICS, Scores
-from scoring.statistics.sheets import pair_labels
+from scoring.statistics.sheets import count_distinct, pair_labels
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Standing:
         return {
             "name": entrant.name,
             "kind": "model" if entrant.is_model else "human",
-            "answered": len(np.unique(pair_labels(sheets.solver, sheets.problem))),
+            "answered": count_distinct(pair_labels(sheets.solver, sheets.problem)),
             **self.scores.to_dict(),
             "key": entrant.key,
             "rank": self.rank,

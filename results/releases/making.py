@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
+from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import Role, User
@@ -43,9 +43,11 @@ def release_named(version: str) -> Release:
 
 
 def open_findings() -> QuerySet[Finding]:
-    """What still stands against the problems that a release would hold: checks, flags and disputes."""
+    """What still stands against the problems that a release would hold: errors first."""
     findings = Finding.objects.filter(status=Finding.Status.OPEN, problem__state=State.FINALIZED)
-    return findings.exclude(origin=Finding.Origin.CHECK, severity=Severity.NOTE).order_by("problem", "pk")
+    return findings.exclude(origin=Finding.Origin.CHECK, severity=Severity.NOTE).order_by(
+        ExpressionWrapper(Q(severity=Severity.ERROR), BooleanField()).desc(), "problem", "pk"
+    )
 
 
 def make_release(

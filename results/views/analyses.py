@@ -70,10 +70,16 @@ def answers(request: SignedInRequest) -> HttpResponse:
         for pk, outcome, eed in counted
         if pk in by_id
     ]
-    context = {"scope": scope, "scope_query": _scope_query(scope), "page": page, "rows": rows}
-    return render(
-        request, "results/answers.html", context | {"selection": selection, "outcomes": outcome_names()}
-    )
+    context = {
+        "scope": scope,
+        "scope_query": _scope_query(scope),
+        "page": page,
+        "rows": rows,
+        "selection": selection,
+        "selected": selection.group_labels(),
+        "outcomes": outcome_names(),
+    }
+    return render(request, "results/answers.html", context)
 
 
 @require_safe

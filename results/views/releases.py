@@ -23,6 +23,7 @@ from results.releases import exporting, making
 from review.models.translations import LANGUAGE_NAMES
 
 IDS_SHOWN = 30
+FINDINGS_SHOWN = 8
 
 
 @require_safe
@@ -48,7 +49,7 @@ def new_release(request: SignedInRequest) -> HttpResponse:
             return redirect(making.make_release(by=request.user, **form.cleaned_data))
         except Refused as refusal:
             form.add_error(None, str(refusal))
-    findings = page_of(request, making.open_findings().select_related("problem"), size=20)
+    findings = page_of(request, making.open_findings().select_related("problem"), size=FINDINGS_SHOWN)
     context = {"form": form, "previous": previous, "page": findings}
     return render(request, "results/new_release.html", context | _bank_counts(request))
 

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from scoring.notation.expressions import Parser
 
 _ANGLES = tuple(vocabulary.commands("theta vartheta phi varphi psi alpha beta"))
+_RATES = (r"\omega", r"\Omega")
+_PHASES = ("t", r"\pi", *_RATES, *_ANGLES)
 _ARGUMENT_COUNTS = {"ln": (1, 2), "pow": (2,), "atan2": (2,), "hypot": (2, 3), "binomial": (2,)}
 _ENDS_ARGUMENT = vocabulary.words("open | { function sqrt frac big binom begin partial nabla prose")
 
@@ -94,7 +96,7 @@ def _arguments(parser: "Parser", function: str) -> tuple[Node, ...]:
     token = parser.token
     if token.kind == "open" and token.text in ("(", "[", r"\{"):
         return brackets.arguments(parser)
-    if token.kind == "{":
+    if token.kind == "{" and not (function in vocabulary.CIRCULAR and _is_part_of_a_phase(parser)):
         return (brackets.read(parser),)
     if token.kind in ("open", "|"):
         return (parser.factor(),)
@@ -103,6 +105,14 @@ def _arguments(parser: "Parser", function: str) -> tuple[Node, ...]:
             lambda: multiply(parser.run(lambda factors: _ends_argument(parser, function, factors)))
         ),
     )
+
+
+def _is_part_of_a_phase(parser: "Parser") -> bool:
+    """Braces are not seen in print, so `\\cos{\\omega}t` and `\\sin{2}\\theta` go on after them."""
+    end = parser.group_end(parser.at)
+    inner = parser.tokens[parser.at + 1 : end]
+    is_rate = all(token.kind in ("number", "sqrt", "{", "}", "_") or token.text in _RATES for token in inner)
+    return is_rate and parser.tokens[end + 1].kind == "letter" and parser.tokens[end + 1].text in _PHASES
 
 
 def _ends_argument(parser: "Parser", function: str, factors: list[Node]) -> bool:

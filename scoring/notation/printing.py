@@ -133,6 +133,8 @@ class Printer:
             if is_reciprocal(root) and root.args[0].kind == "number":
                 index = "" if root.args[0] == nodes.TWO else f"[{self.latex(root.args[0])}]"
                 return self.coloured(rf"\sqrt{index}{{{self.latex(base)}}}", exponent)
+        if base.kind == "call" and base.value in INVERTIBLE and exponent == nodes.TWO and not self.is_marked:
+            return self.function(base.value, base.args).replace(r"\left(", r"^{2}\left(", 1)
         tight = base.kind in ("symbol", "bound", "constant", "unit") or (
             base.kind == "number" and base.value >= 0
         )

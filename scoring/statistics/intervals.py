@@ -5,12 +5,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import islice
 
-import numpy as np
 import scipy
 
 from scoring.statistics.bootstrap import Clusters, variances
 from scoring.statistics.descriptive import sample_efficiency
-from scoring.statistics.sheets import FULL_MARKS, METRICS, Floats, Integers, Sheets, group_means, pair_labels
+from scoring.statistics.sheets import (
+    FULL_MARKS,
+    METRICS,
+    Floats,
+    Integers,
+    Sheets,
+    count_distinct,
+    group_means,
+    pair_labels,
+)
 
 TAIL = 0.025
 
@@ -52,7 +60,7 @@ class Sample:
 
     def __init__(self, values: Floats, solver: Integers, problem: Integers, *, lowest: float = 0) -> None:
         self.lowest = lowest
-        solvers, problems = len(np.unique(solver)), len(np.unique(problem))
+        solvers, problems = count_distinct(solver), count_distinct(problem)
         self.resamplings = [Clusters.of(values)]
         if solvers > 1 and problems > 1:
             self.clusters = min(solvers, problems)
@@ -65,7 +73,7 @@ class Sample:
             self.clusters = problems
             values = group_means(problem, values)[1]
             self.resamplings.append(Clusters.of(values))
-        self.mean = math.fsum(values) / len(values) if len(values) else None
+        self.mean = math.fsum(values.tolist()) / len(values) if len(values) else None
 
     def estimate(self, found: Iterator[float]) -> Estimate:
         """Takes the variance of each of `resamplings` from `found`."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -49,13 +50,13 @@ class Sheets:
     def correct(self) -> NDArray[np.bool_]:
         return self.eed == FULL_MARKS
 
-    @property
+    @cached_property
     def solver_count(self) -> int:
-        return len(np.unique(self.solver))
+        return count_distinct(self.solver)
 
-    @property
+    @cached_property
     def problem_count(self) -> int:
-        return len(np.unique(self.problem))
+        return count_distinct(self.problem)
 
     def values(self, metric: str) -> Floats:
         return np.where(self.correct, FULL_MARKS, 0.0) if metric == "accuracy" else self.eed
@@ -67,6 +68,11 @@ class Sheets:
         if self.solver_count == 1:
             return float(group_means(self.problem, self.values(metric))[1].mean())
         return float(self.values(metric).mean())
+
+
+def count_distinct(labels: Integers) -> int:
+    """By sorting, which is many times as fast here as the hashing of `np.unique`."""
+    return int(np.count_nonzero(np.diff(np.sort(labels)))) + bool(len(labels))
 
 
 def group_rows(groups: Integers) -> dict[int, Integers]:
