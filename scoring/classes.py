@@ -17,6 +17,7 @@ from scoring.formulas import compare_formulas
 from scoring.grading import WORD_READERS
 from scoring.keys import Rules, rules_of
 from scoring.notation.names import fold_variants
+from scoring.notation.statements import Statement
 from scoring.records import Key
 
 _FINGERPRINT_POINTS = 4
@@ -75,21 +76,24 @@ def _are_equal(a: _Founder, b: _Founder, rules: Rules) -> bool:
     return any(compare_formulas(x.text, y.text, rules, use_algebra=False).outcome.is_equal for x, y in orders)
 
 
+def _is_plain_value(statement: Statement) -> bool:
+    """Whether it is a scalar, perhaps with a name, whose letters mean the same beside any other."""
+    target, names = statement.left, nodes.symbols_in(statement.value)
+    if statement.proportional or (target and (target.kind != "symbol" or target.value in names)):
+        return False
+    return not any(map(letters.is_ambiguous, names)) and is_plain(list(nodes.walk(statement.value)))
+
+
 @lru_cache(maxsize=16_384)
 def _fingerprint(text: str, rules: Rules) -> tuple[float, ...]:
     """Values at fixed points, which rule out most pairs. Empty if the reading depends on the other side."""
     answer = rules.read(text)
     statement = letters.alone(answer, rules.declared).statement
     plain_names = {name: fold_variants(name) for name in answer.names}
-    target = statement.left
-    if (
-        rules.tolerance or rules.is_numeric or answer.definitions or statement.proportional
-        or (target and (target.kind != "symbol" or target.value in nodes.symbols_in(statement.value)))
-        or any(fold_variants(written) in plain_names.values() for written, _ in rules.aliases)
-        or len(set(plain_names.values())) < len(plain_names)
-        or any(map(letters.is_ambiguous, nodes.symbols_in(statement.value)))
-        or not is_plain(list(nodes.walk(statement.value)))
-    ):  # fmt: skip
+    is_inexact = rules.tolerance or rules.is_numeric
+    is_aliased = any(fold_variants(written) in plain_names.values() for written, _ in rules.aliases)
+    has_both_glyphs = len(set(plain_names.values())) < len(plain_names)
+    if is_inexact or is_aliased or has_both_glyphs or answer.definitions or not _is_plain_value(statement):
         return ()
     renaming = {nodes.symbol(name): nodes.symbol(plain) for name, plain in plain_names.items()}
     program = compile_together([nodes.replace(statement.value, renaming)])

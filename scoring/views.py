@@ -5,6 +5,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods
 
+from plumbing.forms import posted
 from scoring.forms import TryForm
 
 EXAMPLES: dict[str, dict[str, Any]] = {
@@ -36,7 +37,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def try_scorer(request: HttpRequest) -> HttpResponse:
-    form = TryForm(request.POST if request.method == "POST" else EXAMPLES.get(request.GET.get("example", "")))
+    form = TryForm(posted(request) or EXAMPLES.get(request.GET.get("example", "")))
     context = {"form": form, "result": form.result() if form.is_valid() else None, "examples": EXAMPLES}
     page = "try_result" if request.headers.get("HX-Request") else "try"
     return render(request, f"scoring/{page}.html", context)

@@ -4,7 +4,7 @@ import numpy as np
 from django.utils.translation import gettext as _
 
 from results.analyses.section import Section, behind, outcome_names, solver_column
-from results.evidence import CORRECT, ERROR_TYPES, OUTCOMES
+from results.evidence import BAD_GOLD, CORRECT, ERROR_TYPES, OUTCOMES
 from results.presentation import charts
 from results.presentation.table import Column, Table
 from results.study import Entrant, Study
@@ -28,7 +28,7 @@ def sections(study: Study) -> list[Section]:
         if marks.any():
             marked.append((model, np.bincount(marks, minlength=len(ERROR_TYPES)).tolist()[1:]))
     outcomes = [
-        (entrant, np.bincount(entrant.answers["outcome"], minlength=len(OUTCOMES)).tolist()[:5])
+        (entrant, np.bincount(entrant.answers["outcome"], minlength=len(OUTCOMES)).tolist()[:BAD_GOLD])
         for entrant in study.entrants
     ]
     return [

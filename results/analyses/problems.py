@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from math import isnan
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django_stubs_ext import StrOrPromise
 
 from curation.models.campaign import label_of
 from results.analyses.section import Section, behind
@@ -16,12 +18,19 @@ from scoring import statistics
 from scoring.statistics import ItemStatistics
 
 BINS = 10
-# The place of the figure that each order goes by, and its sign.
+
+
+class Order(NamedTuple):
+    label: StrOrPromise
+    place: int  # of the figure that it goes by, among a row's six
+    sign: int
+
+
 ORDERS = {
-    "hardest_for_people": (1, -1),
-    "least_discriminating_people": (2, 1),
-    "hardest_for_models": (4, -1),
-    "least_discriminating_models": (5, 1),
+    "hardest_for_people": Order(gettext_lazy("Hardest for people first"), 1, -1),
+    "least_discriminating_people": Order(gettext_lazy("Least discriminating among people first"), 2, 1),
+    "hardest_for_models": Order(gettext_lazy("Hardest for models first"), 4, -1),
+    "least_discriminating_models": Order(gettext_lazy("Least discriminating among models first"), 5, 1),
 }
 
 
@@ -38,7 +47,7 @@ class _Rows(Sequence[list[Any]]):
             items[PEOPLE].get(it.id, unanswered) + items[MODELS].get(it.id, unanswered) for it in problems
         ]
         self.figures = np.array(figures, dtype=float).reshape(-1, 6)
-        place, sign = ORDERS.get(study.choices.order, (0, 0))
+        _label, place, sign = ORDERS.get(study.choices.order, Order("", 0, 0))
         self.order = np.argsort(sign * self.figures[:, place], kind="stable")
 
     def __len__(self) -> int:

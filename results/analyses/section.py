@@ -6,8 +6,11 @@ from urllib.parse import urlencode
 
 from django.utils.translation import gettext as _
 
+from results.evidence import BAD_GOLD, OUTCOMES
 from results.presentation.drawing import Figure
 from results.presentation.table import Column, Link, Table
+from scoring import Verdict
+from scoring.templatetags.scoring import VERDICTS
 
 
 @dataclass(frozen=True)
@@ -34,10 +37,5 @@ def metric_names() -> dict[str, str]:
 
 
 def outcome_names() -> dict[str, str]:
-    return {
-        "correct": _("Correct"),
-        "incorrect": _("Incorrect"),
-        "no_answer": _("No answer"),
-        "unreadable": _("Unreadable"),
-        "undecided": _("Undecided"),
-    }
+    """The verdicts that a counted answer can have."""
+    return {outcome: str(VERDICTS[Verdict(outcome)][0]) for outcome in OUTCOMES[:BAD_GOLD]}

@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Mapping
 
+from django.utils.translation import gettext_noop
+
 from results.formats.manifest import OTHER_LICENCE, Manifest, Part
 from results.formats.splits import PRIVATE, PUBLIC, QUESTIONS
 
@@ -13,12 +15,12 @@ SPLIT_CONTENTS = {
     PRIVATE: "Nothing is public",
 }
 CHANGE_NAMES = {
-    "added": "Added",
-    "removed": "Removed",
-    "question": "Question changed",
-    "key": "Answer changed",
-    "other": "Other edits",
-    "split": "Moved to another split",
+    "added": gettext_noop("Added"),
+    "removed": gettext_noop("Removed"),
+    "question": gettext_noop("Question changed"),
+    "key": gettext_noop("Answer changed"),
+    "other": gettext_noop("Other edits"),
+    "split": gettext_noop("Moved to another split"),
 }
 USAGE = {
     "huggingface": """```python

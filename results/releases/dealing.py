@@ -46,7 +46,7 @@ def _earlier_splits(questions: Mapping[int, str]) -> dict[str, str]:
     released = ReleasedProblem.objects.order_by("release_id", "pk")
     for pk, question, split in released.values_list("revision__problem", "revision__question_hash", "split"):
         by_problem[pk] = by_question[question] = split
-    known = defaultdict(set)
+    known: dict[str, list[str]] = defaultdict(list)
     for pk, question in questions.items():
-        known[question] |= {by_problem.get(pk), by_question.get(question)} - {None}
+        known[question] += filter(None, (by_problem.get(pk), by_question.get(question)))
     return {question: min(splits, key=SPLITS.index) for question, splits in known.items() if splits}

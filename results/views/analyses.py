@@ -7,13 +7,13 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.http import urlencode
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from accounts.models import Role
 from accounts.permissions import SignedInRequest, role_required
 from curation.models import Answer
 from plumbing.paging import page_of
+from results.analyses.problems import ORDERS
 from results.analyses.section import Section, metric_names, outcome_names
 from results.downloads import report_or_404, section_file
 from results.evidence import OUTCOMES
@@ -40,12 +40,7 @@ def analysis(request: SignedInRequest, name: str = "leaderboard") -> HttpRespons
         "versions": Release.objects.values_list("version", flat=True),
         "metrics": metric_names(),
         "solvers": report.solvers,
-        "orders": {
-            "hardest_for_people": _("Hardest for people first"),
-            "least_discriminating_people": _("Least discriminating among people first"),
-            "hardest_for_models": _("Hardest for models first"),
-            "least_discriminating_models": _("Least discriminating among models first"),
-        },
+        "orders": ORDERS,
         "sections": [_shown(request, section) for section in report.sections],
     }
     return render(request, "results/analysis.html", context)

@@ -17,6 +17,7 @@ from plumbing.errors import Refused
 from plumbing.forms import posted
 from plumbing.paging import page_of
 from plumbing.tables import FORMATS
+from results.formats.card import CHANGE_NAMES
 from results.forms import ExportForm, ReleaseForm
 from results.models import Export, ExportFormat, Release, Split
 from results.releases import exporting, making
@@ -58,19 +59,11 @@ def new_release(request: SignedInRequest) -> HttpResponse:
 @role_required(Role.ORGANISER)
 def release(request: SignedInRequest, pk: int) -> HttpResponse:
     shown = get_object_or_404(Release.objects.select_related("previous", "created_by"), pk=pk)
-    kinds = {
-        "added": _("Added"),
-        "removed": _("Removed"),
-        "question": _("Question changed"),
-        "key": _("Answer changed"),
-        "other": _("Other edits"),
-        "split": _("Moved to another split"),
-    }
     context = {
         "release": shown,
         "splits": [(split.label, shown.split_sizes[split]) for split in Split],
         "changes": [
-            (kinds[kind], len(found), [change[0] for change in found[:IDS_SHOWN]])
+            (_(CHANGE_NAMES[kind]), len(found), [change[0] for change in found[:IDS_SHOWN]])
             for kind, found in shown.changes.items()
             if found
         ],

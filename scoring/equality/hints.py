@@ -1,5 +1,6 @@
 """Names a near miss, for a person to rule on. A hint never changes a verdict."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -67,12 +68,8 @@ def _by_value(gold: Node, answer: Node, rounding: float, setting: Setting) -> Hi
         rounding = max(
             rounding, *(_whole_number_rounding(side, coarse=bool(rounding)) for side in (gold, answer))
         )
-    if (
-        rounding
-        and compare_values(
-            gold, answer, replace(setting, tolerance=min(rounding / (1 - rounding), 0.3))
-        ).is_equal
-    ):
+    lenient = replace(setting, tolerance=min(rounding / (1 - rounding), 0.3))
+    if rounding and compare_values(gold, answer, lenient).is_equal:
         return Hint("rounded", _("Equal to the reference to the digits given."))
     # Any two numbers differ by a factor, so between numbers only a plain one is a near miss.
     if ratio is not None and abs(ratio - 1) > 1e-15 and (has_symbols or _is_plain_factor(abs(ratio))):
@@ -115,12 +112,7 @@ def _whole_number_rounding(node: Node, *, coarse: bool) -> float:
 def _is_plain_factor(ratio: float) -> bool:
     """A small fraction or a power of ten, perhaps with pi or a square root."""
     mantissa = float(f"{ratio:.12e}".partition("e")[0])
-    for candidate in (
-        ratio,
-        ratio * ratio if ratio < 100 else 0.0,
-        ratio / 3.141592653589793,
-        ratio * 3.141592653589793,
-    ):
+    for candidate in (ratio, ratio * ratio if ratio < 100 else 0.0, ratio / math.pi, ratio * math.pi):
         fraction = Fraction(candidate).limit_denominator(12)
         if 0 < fraction.numerator <= 12 and abs(fraction - candidate) < 1e-12:
             return True

@@ -15,34 +15,8 @@ from scoring.equality.points import Domain, Point, scattered
 from scoring.equality.program import BASE_BITS, Meter, Program, Run
 from scoring.nodes import Node, is_reciprocal, walk
 
-_GRID = [
-    2.0**exponent
-    for exponent in (
-        -400,
-        -160,
-        -80,
-        -40,
-        -20,
-        -10,
-        -6,
-        -4,
-        -3,
-        -2,
-        -1,
-        0,
-        1,
-        2,
-        3,
-        4,
-        6,
-        10,
-        20,
-        40,
-        80,
-        160,
-        400,
-    )
-]
+_OCTAVES = (1, 2, 3, 4, 6, 10, 20, 40, 80, 160, 400)
+_GRID = sorted([1.0, *(2.0 ** (sign * octaves) for octaves in _OCTAVES for sign in (1, -1))])
 
 
 def ratio_sign(gold: Node, answer: Node, domain: Domain, meter: Meter, *, any_sign: bool) -> int | None:

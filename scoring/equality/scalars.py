@@ -123,9 +123,8 @@ class _Comparison:
                         yield Sample(point, run)
 
     def both(self, point: Point, bits: int) -> tuple[Run, Run]:
-        return self.gold.run(point, self.meter, bits, self.mode), self.answer.run(
-            point, self.meter, bits, self.mode
-        )
+        gold, answer = (side.run(point, self.meter, bits, self.mode) for side in (self.gold, self.answer))
+        return gold, answer
 
     def at(self, sample: Sample) -> Match:
         point, gold = sample
@@ -158,9 +157,8 @@ class _Comparison:
         """Quadrature is good to some twenty digits, however many the arithmetic has."""
         if not answer.is_defined:
             return Match.UNKNOWN if self.answer.is_approximate else Match.NOT_REAL
-        if close(gold.value, answer.value, _QUADRATURE_BITS) or self.within_tolerance(
-            gold.value, answer.value
-        ):
+        values = gold.value, answer.value
+        if close(*values, _QUADRATURE_BITS) or self.within_tolerance(*values):
             return Match.EQUAL if spread < _QUADRATURE_BITS - 16 else Match.UNKNOWN
         is_noise = _size(_WIDE.sub(gold.value, answer.value)) < -_QUADRATURE_BITS
         return Match.UNKNOWN if is_noise or close(gold.value, answer.value, 30) else Match.DIFFERENT

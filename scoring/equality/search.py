@@ -57,16 +57,16 @@ def _regions(program: Program, domain: Domain) -> Iterator[Region]:
     if not program.is_complex:
         yield Region(domain, "real", ())
         free = [name for name in program.inputs if name not in dict(domain.ranges)]
-        free.sort(
-            key=lambda name: (
-                next((at for at, start in enumerate(_OFTEN_NEGATIVE) if name.startswith(start)), 99),
-                name,
-            )
-        )
+        free.sort(key=_likeliest_negative_first)
         for name in free[:12]:
             yield Region(domain.with_ranges([name], NEGATIVE), "real", ())
         yield Region(domain.with_ranges(free, ANY_REAL), "real", ())
     yield Region(domain, "complex", ())
+
+
+def _likeliest_negative_first(name: str) -> tuple[int, str]:
+    places = (at for at, start in enumerate(_OFTEN_NEGATIVE) if name.startswith(start))
+    return next(places, len(_OFTEN_NEGATIVE)), name
 
 
 def _defined_samples(program: Program, region: Region, meter: Meter) -> Iterator[Sample]:

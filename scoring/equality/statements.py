@@ -56,13 +56,11 @@ def compared_values(gold: Statement, answer: Statement) -> tuple[Node, Node] | N
     known, on_the_left = symbols_in(gold.value), symbols_in(answer.left)
     if gold.left and symbols_in(gold.left) & on_the_left:
         return None
-    if answer.right.kind == "symbol" and answer.right.value not in known | on_the_left:
-        return (
-            None if gold.left and _wrapper(gold.left) else (gold.value, answer.left)
-        )  # the target is on the right
-    if (gold.left and _wrapper(gold.left)) or _is_unsolved(answer.left, answer.value, known):
+    if gold.left and _wrapper(gold.left):
         return None
-    return gold.value, answer.value
+    if answer.right.kind == "symbol" and answer.right.value not in known | on_the_left:
+        return gold.value, answer.left  # the target is on the right
+    return None if _is_unsolved(answer.left, answer.value, known) else (gold.value, answer.value)
 
 
 def _is_implicit(statement: Statement) -> bool:

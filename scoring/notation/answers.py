@@ -288,7 +288,6 @@ def _is_placed_by_words(clause: Clause) -> bool:
     """Whether the formula belongs to a phrase such as "along the +x axis", and is no second value."""
     if not prose.PREPOSITIONS.intersection(clause.words[-3:]) or len(clause.formula) > 12:
         return False
-    return (
-        not any(token.kind in ("number", "frac", "sqrt") for token in clause.formula)
-        or clause.words[-1] == "at"
-    )
+    return not any(token.kind in ("number", "frac", "sqrt") for token in clause.formula) or clause.words[
+        -1
+    ] in ("at", "成")

@@ -91,7 +91,7 @@ def slashed_derivative(parser: "Parser") -> Node | None:
     start, tokens = parser.at, parser.tokens.copy()
     sign = parser.take().text
     order = _order(parser)
-    if parser.starts_name():
+    if parser.token.kind in NAME_STARTS:
         name = read_name(parser)
         if parser.accept("/") and (variables := _variables(parser, sign, order)):
             return _derivative_name(parser, sign, order, name, variables)

@@ -188,10 +188,8 @@ class _Splitter:
         following = self.tokens[end]
         if _LINKS.intersection(spoken):
             return False
-        if following.kind in ("*", "/", "^", "_", "+", "-") or (following.text, following.gap) == (
-            "(",
-            TOUCHING,
-        ):
+        has_arguments = following.text == "(" and following.gap == TOUCHING
+        if has_arguments or following.kind in ("*", "/", "^", "_", "+", "-"):
             return True
         if (
             len(spoken) > 1

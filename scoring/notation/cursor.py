@@ -45,9 +45,10 @@ class Cursor:
     def take_digit(self) -> str:
         """One digit of a number, as LaTeX takes it in `\\frac12`."""
         token = self.token
-        if len(token.text) == 1 or not token.text[1].isdecimal():
+        rest = token.text[1:].removeprefix(r"\,").lstrip()
+        if not (token.text[0] + rest[:1]).isdecimal() or not rest:
             return self.take().text
-        self.token = self.tokens[self.at] = Token("number", token.text[1:], token.start + 1)
+        self.token = self.tokens[self.at] = Token("number", rest, token.start + 1)
         return token.text[0]
 
     def group_end(self, at: int) -> int:

@@ -16,7 +16,7 @@ from scoring.messages import gettext_noop as _
 from scoring.nodes import Node, add, call, divide, is_vector, multiply, negate, power, reciprocal, symbol
 from scoring.notation import brackets, calculus, conventions, functions, prose
 from scoring.notation.cursor import Cursor
-from scoring.notation.names import NAME_STARTS, Name, read_decoration, read_name, read_subscript
+from scoring.notation.names import Name, read_decoration, read_name, read_subscript
 from scoring.notation.numbers import read_number, rounding_error
 from scoring.notation.tokens import TOUCHING, Token
 from scoring.notation.vocabulary import words
@@ -293,6 +293,3 @@ class Parser(Cursor):
         if self.accept("_"):
             latex += f"_{{{read_subscript(self)}}}"
         return symbol(latex)
-
-    def starts_name(self) -> bool:
-        return self.token.kind in NAME_STARTS

@@ -7,6 +7,7 @@ from scoring.errors import Unreadable
 from scoring.messages import gettext_noop as _
 from scoring.nodes import Node, call, divide, multiply, number, power
 from scoring.notation import brackets, vocabulary
+from scoring.notation.names import NAME_STARTS
 from scoring.notation.tokens import SPACED
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ def root(parser: "Parser") -> Node:
             index = brackets.read(parser)
             if parser.token.kind not in ("{", "number", "letter", "open"):  # typed: sqrt[x]
                 return power(index, nodes.HALF)
-    radicand = parser.name() if parser.starts_name() else parser.single()
+    radicand = parser.name() if parser.token.kind in NAME_STARTS else parser.single()
     return power(radicand, divide(nodes.ONE, index))
 
 

@@ -82,7 +82,8 @@ def _classify(tokens: list[Token], at: int, declared: frozenset[str]) -> str:
     if letters == "atan" and [later.text for later in tokens[at + 1 : at + 3]] == ["2", "("]:
         return "name"
     if letters in vocabulary.BRACKETED_FUNCTIONS:
-        return "name" if following.text == "(" else "prose" if token.upright else "product"
+        is_applied = following.text == "(" or (letters == "sinc" and token.upright)
+        return "name" if is_applied else "prose" if token.upright else "product"
     if letters in _NAMES or (following.kind == "open" and _is_function_in_capitals(token)):
         return "name"
     if at and tokens[at - 1].kind == "unit" and token.gap and prose.joins_prose(letters) and len(letters) > 1:

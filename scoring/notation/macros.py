@@ -24,7 +24,7 @@ def expanded(command: str, text: str, at: int) -> tuple[str, int] | None:
         return None
     order = _ORDER.match(text, at) if "#0" in template else None
     template, at = template.replace("#0", f"^{order[1]}" if order else ""), order.end() if order else at
-    arguments = []
+    arguments: list[str] = []
     while f"#{len(arguments) + 1}" in template:
         if not (argument := _ARGUMENT.match(text, at)):
             return None

@@ -31,13 +31,14 @@ INTRODUCING = (
     | CONCLUDING
     | words("ans answer about approximately approx roughly around of by gives get 答案 答 约")
 )
-PREPOSITIONS = words("along to toward towards in into from of on about at for with as by around 沿")
+PREPOSITIONS = words("along to toward towards in into from of on about at for with as by around 沿 与 成")
 FILLER = PREPOSITIONS - {"to", "toward", "towards", "into", "from", "in"} | words(
     "the a an is are it its and where directed direction pointing points acting magnitude 方向"
 )
 
 _SHORT = words(
-    "or and if for the not but all any its are was has per out off ie we it an no so up vs via one two yes"
+    "or and if for the not but all any its are was has per out off ie we it an no so up vs via one two "
+    "yes rms"
 )
 _WEAK = words("a is at as in of to on by be")
 _TYPED = words(

@@ -12,7 +12,7 @@ from scoring.notation.vocabulary import MEANINGS
 
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _NOTHING = "\u200b"
-_SUBSCRIPTS = "合总浮拉阻水液物排初末"  # typed on the line, as in F合
+_SUBSCRIPTS = "合总浮拉阻安洛水液物排初末"  # typed on the line, as in F合
 _ESCAPE_LETTERS = {"\f": "f", "\x08": "b", "\t": "t", "\r": "r"}
 
 
@@ -43,6 +43,7 @@ _REPAIRS = [
     _Repair(("i.e.",), r"\bi\.e\.", " ie "),
     _Repair((".E", "c.m"), r"\b([KP])\.(E)\b\.?|\b(c)\.(m)\b\.?", r"\1\2\3\4"),
     _Repair((".",), r"\b(?:np|numpy|c?math|Math|sp|sympy|mpmath|torch|jnp)\.(?=[A-Za-z])", ""),
+    _Repair(("'s", "’s"), r"(?<=[A-Za-z][a-z]{3})['’]s\b", ""),  # Gauss's law
     _Repair(("PI()",), r"PI\(\)", "π"),
     _Repair(("+-",), r"(?:\A|(?<==)|(?<== ))\+-|(?<= )\+-(?= )", "±"),
     _Repair(("nabla",), r"\\(?:vec|overrightarrow)(?:\{\\nabla\}| ?\\nabla\b)", r"\\nabla "),

@@ -14,10 +14,11 @@ _SYMBOL = rf"{_LETTER}(?:_\w|_\{{\w+\}}|[0-9₀-₉])?"
 _REGROUPINGS = [
     (rf"(?<![\w^_./}})])((?:√|\\sqrt)?[0-9]+/[0-9]+)(?=(?:{_SYMBOL} ?){{2}})", r"(\1)"),  # 1/2mv^2
     (r"(?<![\w^_./})])4/3(?=π|\\?pi)", "(4/3)"),
-    (r"(/\([^()+-]+\))(?=\([^()]*[-+−])", r"\1*"),  # h/(mc)(1 - cos θ)
+    (r"(/\([^()+-]+\))(?=[(\[][^()]*[-+−])", r"\1*"),  # h/(mc)(1 - cos θ)
     (rf"(ln|arctan|arcsin|arccos) ?({_SYMBOL}/{_SYMBOL})(?![\w^])", r"\1(\2)"),  # ln V2/V1
-    (rf"e\^(-{_SYMBOL}/(?:{_SYMBOL})+)", r"e^(\1)"),  # e^-t/RC
+    (rf"e\^(-(?:{_SYMBOL})+(?:/(?:{_SYMBOL})+)?)", r"e^(\1)"),  # e^-t/RC
     (rf"√([0-9]*(?:{_SYMBOL}){{2,}})$", r"√(\1)"),  # √2gh
+    (r" \(?(rad|rad/s|m/s|m/s²|m/s\^2|Hz|Pa)\)?$", r"\\,\\text{\1}"),  # a unit after a formula
 ]
 _SUBSCRIPTED = re.compile(r"(\\[A-Za-z]+|[A-Za-z])_\{([A-Za-z0-9]+)\}")
 _GLYPHS = {
@@ -27,10 +28,12 @@ _GLYPHS = {
 
 def second_spelling(text: str, known: frozenset[str]) -> str:
     """`known` holds the names of the reference."""
-    for pattern, grouped in _REGROUPINGS if "/" in text or "√" in text else ():
+    for pattern, grouped in _REGROUPINGS if re.search(r"[/√]|e\^-", text) else ():
         text = re.sub(pattern, grouped, text)
     if "a" in known:
         text = re.sub(r"(?<![\\{A-Za-z])a(?=(?:sin|cos|tan)h?\()", "a ", text)
+    if "k_{B}" in known and "B" not in known:
+        text = text.replace("kB", "k_B ")
     if "t" not in known:
         text = re.sub(rf"({_SYMBOL}|(?:dot|vec)\{{{_SYMBOL}\}})\(t\)", r"\1 ", text)  # the charge q(t)
     is_typed = re.search("[*/]", text) and not re.search(r"[\\{]", text)

@@ -58,11 +58,8 @@ SIUNITX = rf"(?:\\(?:{'|'.join(_POWERS)}))?\\(?:{'|'.join(_LONG)}|kilogram|per|s
 @lru_cache(maxsize=4096)
 def unit_names(spelling: str) -> tuple[str, ...]:
     """pint's names for the units that a word spells; empty if it spells none."""
-    if (
-        name := _by_symbol(_INFORMAL.get(spelling, spelling))
-        or _by_name(spelling.lower())
-        or _by_name(spelling.lower().removesuffix("s"))
-    ):
+    symbol, word = _INFORMAL.get(spelling, spelling), spelling.lower()
+    if name := _by_symbol(symbol) or _by_name(word) or _by_name(word.removesuffix("s")):
         return (name,)
     if spelling in _RUN_TOGETHER:
         for cut in range(len(spelling) - 1, 0, -1):

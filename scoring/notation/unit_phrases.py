@@ -12,6 +12,7 @@ SIGNS_OF_UNITS = UNMISTAKABLE | {"%", "Å"}
 _GREEK = {r"\mu": "μ", r"\Omega": "Ω"}
 _ENDS_VALUE = ("number", "}", "close", "letter", "'", "word", "label")
 _STARTS_VALUE = ("relation", "+", ",", ":", "quad")
+_CONTINUES_FORMULA = ("letter", "_", "'", "accent", "bold", "sqrt", "function")
 _POWER_BEFORE = {"square": 2, "sq": 2, "cubic": 3}
 _POWER_AFTER = {"squared": 2, "cubed": 3}
 _DEEPEST = 4
@@ -51,15 +52,7 @@ class UnitFinder:
             phrase.unit.value == "degree" and self.tokens[before].kind != "letter"
         ):
             return phrase
-        if self.style == "none" or following.kind in (
-            "letter",
-            "_",
-            "'",
-            "accent",
-            "bold",
-            "sqrt",
-            "function",
-        ):
+        if self.style == "none" or following.kind in _CONTINUES_FORMULA:
             return None
         stands_apart = first.gap == SPACED or before < at - 1 or (first.upright and phrase.end > at + 1)
         return phrase if numeric or (stands_apart and self.ends_clause(phrase.end)) else None
@@ -110,7 +103,7 @@ class UnitFinder:
                 return None
             exponent, end = self.exponent(base.end)
             return Phrase(_raised(base.unit, exponent), end)
-        exponent = _POWER_BEFORE.get(token.text)
+        exponent = _POWER_BEFORE.get(token.text, 0)
         spelling, end = self.spelling(at + bool(exponent))
         names = unit_names(spelling) if spelling else ()
         if spelling == "ms" and self.exponent(end)[0] < 0 and self.tokens[at - 1].kind != "word":
@@ -143,10 +136,10 @@ class UnitFinder:
         for degree in (["^", "{", r"\circ", "}"], ["^", r"\circ"], [r"\circ"]):
             if texts[: len(degree)] == degree:
                 scale = self.tokens[at + len(degree)]
-                if scale.text in ("C", "F", "K") and (
-                    scale.upright or self.ends_clause(at + len(degree) + 1)
-                ):
-                    return "°" + scale.text, at + len(degree) + 1
+                after = at + len(degree) + 1
+                is_apart = scale.upright or self.ends_clause(after) or self.tokens[after].kind == "close"
+                if scale.text in ("C", "F", "K") and is_apart:
+                    return "°" + scale.text, after
                 return "°", at + len(degree)
         if texts[0].lower() in ("degree", "degrees", "deg") and texts[1].lower() in ("c", "celsius"):
             return "°C", at + 2
