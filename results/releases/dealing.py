@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+import scipy
 from django.db.models import QuerySet
-from scipy.cluster.hierarchy import DisjointSet
 
 from curation.models import Finding, Problem
 from results.formats.splits import SPLITS, Family, deal
@@ -33,7 +33,7 @@ def splits_of(
 
 def _alike(questions: Mapping[int, str]) -> list[set[str]]:
     """Questions that the duplicate check has ever linked, whatever a person then made of the finding."""
-    families = DisjointSet(questions.values())
+    families = scipy.cluster.hierarchy.DisjointSet(questions.values())  # loaded only now
     for one, other in Finding.objects.filter(kind="duplicate").values_list("problem", "related"):
         if one in questions and other in questions:
             families.merge(questions[one], questions[other])

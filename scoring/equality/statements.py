@@ -46,6 +46,10 @@ def compared_values(gold: Statement, answer: Statement) -> tuple[Node, Node] | N
     """The values to compare once targets are dropped. None if both sides of an equation count."""
     if gold.is_equation:
         return None
+    if _is_inverted(gold, answer):
+        return gold.value.args[0], answer.value
+    if _is_inverted(answer, gold):
+        return gold.value, answer.value.args[0]
     if answer.left is None or answer.right is None:
         return gold.value, answer.value
     if answer.value == gold.left:
@@ -61,6 +65,15 @@ def compared_values(gold: Statement, answer: Statement) -> tuple[Node, Node] | N
     if answer.right.kind == "symbol" and answer.right.value not in known | on_the_left:
         return gold.value, answer.left  # the target is on the right
     return None if _is_unsolved(answer.left, answer.value, known) else (gold.value, answer.value)
+
+
+def _is_inverted(solved: Statement, other: Statement) -> bool:
+    """Whether these are `θ = arctan X` and `tan θ = Y`, which agree if X and Y do."""
+    target, value = other.left, solved.value
+    if not (other.has_target and target and target.kind == value.kind == "call"):
+        return False
+    angle = target.args[0]
+    return value.value == "a" + target.value and angle.kind == "symbol" and solved.left in (None, angle)
 
 
 def _is_implicit(statement: Statement) -> bool:
