@@ -33,6 +33,8 @@ With no installation
 
 
 def main() -> None:
+    # Results hold Greek and Chinese, whatever the locale.
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     name = sys.argv[1] if len(sys.argv) > 1 else "help"
     if name == "help" and len(sys.argv) > 2:
         name, sys.argv[1:] = sys.argv[2], [sys.argv[2], "--help"]

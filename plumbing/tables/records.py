@@ -13,7 +13,8 @@ from plumbing.tables.rows import ExpectedNames, Row, plain_value
 from plumbing.wording import gettext as _
 
 CHUNK = limits.MEGABYTE
-NOT_SPACE = re.compile(r"[^\s\ufeff]")
+# Between records: spaces, comment lines, and the Markdown fence that comes along with copied text.
+FILLER = re.compile(r"(?:[\s\ufeff]|```\w*|//[^\n]*\n)*+")
 ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 # pandas writes NaN for an empty cell. Without `strict`, a tab or line break typed into a string is kept.
 DECODER = json.JSONDecoder(strict=False, parse_constant=lambda name: None if name == "NaN" else float(name))
@@ -29,13 +30,12 @@ class Cursor:
         self.line = 1
 
     def peek(self) -> str:
-        """The next character that is not a space, or nothing at the end."""
-        while not (found := NOT_SPACE.search(self.window, self.at)):
-            self.move_to(len(self.window))
-            if not self._read_more():
-                return ""
-        self.move_to(found.start())
-        return found.group()
+        """The next character that is not filler, or nothing at the end."""
+        while True:
+            filler = FILLER.match(self.window, self.at)
+            self.move_to(filler.end() if filler else self.at)
+            if self.at < len(self.window) or not self._read_more():
+                return self.window[self.at : self.at + 1]
 
     def take(self, character: str) -> bool:
         found = self.peek() == character

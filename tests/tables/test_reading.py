@@ -175,3 +175,13 @@ def test_numbers(cell, number):
 def test_what_is_not_plainly_a_number_is_refused(cell):
     with pytest.raises(UnusableFile, match="Row 7: “eed” must be a number"):
         Row(7, {"eed": cell}).decimal("eed")
+
+
+@pytest.mark.parametrize(
+    "text", ['```json\n[{"id": 1},\n{"id": 2}]\n```', '// exported today\n{"id": 1}\n// more\n{"id": 2}\n']
+)
+def test_json_is_read_inside_a_fence_and_between_comments(text):
+    assert [row.values for row in read_table(io.BytesIO(text.encode()), name="a.json")] == [
+        {"id": 1},
+        {"id": 2},
+    ]
