@@ -32,7 +32,7 @@ def render_markdown(text: str, *, image_url: Callable[[str], str] | None = None)
     formulas: list[str] = []
     pieces: list[str] = []
     position = 0
-    for span in math_spans(text):
+    for span in math_spans(text, bare_boxes=True):
         pieces.append(f"{text[position : span.start]}\ue000{len(formulas)}\ue001")
         formulas.append(_formula(span.latex, display=span.display))
         position = span.end

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-_OPENER = re.compile(r"\$\$|\$|\\\(|\\\[|\\begin\{[A-Za-z]+\*?\}|`+|\\.", re.DOTALL)
+_OPENER = re.compile(r"\$\$|\$|\\\(|\\\[|\\begin\{[A-Za-z]+\*?\}|\\boxed\{(?!\})|`+|\\.", re.DOTALL)
 _CLOSERS = {"$$": "$$", "$": "$", r"\(": r"\)", r"\[": r"\]"}
+_BRACE_OR_ESCAPE = re.compile(r"[{}]|\\.", re.DOTALL)
+_BOX = r"\boxed{"
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t\r]*\n")
 _PROSE_ENVIRONMENTS = re.compile(r"\{(itemize|enumerate|document|center|figure|table|tabular)\*?\}")
 _MAX_UNCLOSED_KINDS = 100
@@ -22,16 +24,19 @@ class MathSpan:
     display: bool
 
 
-def math_spans(text: str) -> Iterator[MathSpan]:
-    r"""Formulas between `$`, `$$`, `\(` or `\[`, and bare environments. Code is passed over."""
-    unclosed: set[str] = set()
+def math_spans(text: str, *, bare_boxes: bool = False) -> Iterator[MathSpan]:
+    r"""Formulas between `$`, `$$`, `\(` or `\[`, and bare environments. Code is passed over.
+
+    `bare_boxes` adds a `\boxed{…}` with no delimiters, which is how models often give their answer.
+    """
+    unclosed: set[str] = set() if bare_boxes else {"}"}
     position = 0
     while opening := _OPENER.search(text, position):
         opener, position = opening[0], opening.end()
         closer = _closer_of(opener)
         if closer is None or closer in unclosed or len(unclosed) > _MAX_UNCLOSED_KINDS:
             continue
-        close = _find_unescaped(text, closer, position)
+        close = _closing_brace(text, position) if opener == _BOX else _find_unescaped(text, closer, position)
         if close is None:
             # Remembering this keeps a text full of openers from taking quadratic time.
             unclosed.add(closer)
@@ -42,11 +47,13 @@ def math_spans(text: str) -> Iterator[MathSpan]:
             if opener in _CLOSERS:
                 yield MathSpan(opening.start(), end, text[position:close], opener in ("$$", r"\["))
             elif not opener.startswith("`"):
-                yield MathSpan(opening.start(), end, text[opening.start() : end], True)
+                yield MathSpan(opening.start(), end, text[opening.start() : end], opener != _BOX)
             position = end
 
 
 def _closer_of(opener: str) -> str | None:
+    if opener == _BOX:
+        return "}"
     if opener.startswith(r"\begin{"):
         return None if _PROSE_ENVIRONMENTS.search(opener) else opener.replace("begin", "end", 1)
     return opener if opener.startswith("`") else _CLOSERS.get(opener)
@@ -61,3 +68,12 @@ def _find_unescaped(text: str, closer: str, position: int) -> int | None:
     return next(
         (found.start() for found in _closer_or_escape(closer).finditer(text, position) if found[1]), None
     )
+
+
+def _closing_brace(text: str, position: int) -> int | None:
+    depth = 1
+    for found in _BRACE_OR_ESCAPE.finditer(text, position):
+        depth += (found[0] == "{") - (found[0] == "}")
+        if depth == 0:
+            return found.start()
+    return None

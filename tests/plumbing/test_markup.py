@@ -71,3 +71,9 @@ def test_text_stays_text(text):
             assert re.match(r"</?(p|span|code|pre|a|br)\b", tag)
             assert set(re.findall(r'(\w+)="[^"]*"', tag)) <= {"class", "href", "rel"}
             assert 'href="javascript' not in tag
+
+
+def test_a_models_bare_box_is_a_formula_and_an_empty_or_unclosed_one_is_text():
+    html = render_markdown(r"Use \boxed{}. So \boxed{\frac{a}{b}\}} it is, not \boxed{c or $d$")
+    box, letter = r'<span class="math">\boxed{\frac{a}{b}\}}</span>', '<span class="math">d</span>'
+    assert html.strip() == rf"<p>Use \boxed{{}}. So {box} it is, not \boxed{{c or {letter}</p>"
