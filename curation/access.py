@@ -83,6 +83,10 @@ def is_reviewer(user: User, problem: Problem) -> bool:
     return is_assigned and not has_written(user, problem)
 
 
+def may_review(user: User, problem: Problem) -> bool:
+    return user.has_role(Role.ORGANISER) or is_reviewer(user, problem)
+
+
 def may_edit(user: User, problem: Problem) -> bool:
     if problem.state == State.REJECTED:
         return False

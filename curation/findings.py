@@ -1,11 +1,12 @@
 """Raising findings and closing them. Neither changes a problem's state."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.text import capfirst
 from django.utils.translation import gettext
@@ -13,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from accounts.models import Role, User
-from curation.access import granted_keys, has_written, is_reviewer
+from curation.access import granted_keys, has_written, may_review
 from curation.events import announce, log_event
 from curation.limits import MAX_LINE_LENGTH
 from curation.models import Access, Finding, Problem, Revision, Severity
@@ -65,14 +66,14 @@ def open_findings(user: User) -> QuerySet[Finding]:
     return visible_findings(user).open().exclude(severity=Severity.NOTE)
 
 
-def count_open_findings(user: User, problem_ids: Collection[int]) -> dict[int, int]:
-    """For the badges of a list. A problem that has none is left out."""
-    findings = open_findings(user).filter(problem__in=problem_ids)
-    return dict(findings.values_list("problem").annotate(Count("pk")))
-
-
-def may_close_findings(user: User, problem: Problem) -> bool:
-    return user.has_role(Role.ORGANISER) or is_reviewer(user, problem)
+def count_open_findings(user: User, problem_ids: Collection[int]) -> dict[int, Counter[str]]:
+    """By problem and severity, for the badges of a list."""
+    counts: dict[int, Counter[str]] = {pk: Counter() for pk in problem_ids}
+    for pk, severity in (
+        open_findings(user).filter(problem__in=problem_ids).values_list("problem", "severity")
+    ):
+        counts[pk][severity] += 1
+    return counts
 
 
 @transaction.atomic
@@ -111,7 +112,7 @@ def set_finding_status(finding: Finding, status: str, *, by: User, resolution: s
     """Resolved: it was right, and has been dealt with. Dismissed: it is no fault, and is not raised again."""
     problem = finding.problem
     lock(problem)
-    if not may_close_findings(by, problem):
+    if not may_review(by, problem):
         raise PermissionDenied
     if status not in Finding.Status.values:
         raise Refused(gettext("A finding is open, resolved or dismissed."))

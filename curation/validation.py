@@ -11,7 +11,7 @@ from curation import limits
 from curation.access import may_see_image
 from curation.content import CONTENT_FIELDS, Content, Symbol
 from curation.diffs import changed_fields
-from curation.models import AnswerType, Campaign, Problem
+from curation.models import WRITING_STATES, AnswerType, Campaign, Problem
 from plumbing.errors import Refused
 
 _NEEDED = ("statement", "answer", "solution", "domain", "difficulty")
@@ -45,6 +45,14 @@ def missing_fields(content: Content) -> dict[str, str]:
     if content.answer_type == AnswerType.CHOICE and len(content.choices) < 2:
         missing["choices"] = _("Give at least two choices.")
     return {name: missing[name] for name in CONTENT_FIELDS if name in missing}
+
+
+def lacking(content: Content, problem: Problem | None) -> dict[str, str]:
+    """The same for an edit. Past its writing, a problem may go on without what its import left out."""
+    if problem is None or problem.state in WRITING_STATES:
+        return missing_fields(content)
+    already = missing_fields(problem.revision.content)
+    return {name: fault for name, fault in missing_fields(content).items() if name not in already}
 
 
 def require_within_limits(content: Content) -> None:

@@ -20,7 +20,7 @@ from curation.freshness import mark_scores_changed
 from curation.models import WRITING_STATES, Campaign, Problem, Revision, State
 from curation.revisions import EditConflict, create_problem, revise
 from curation.states import lock, move
-from curation.validation import InvalidFields, missing_fields, validate_content
+from curation.validation import InvalidFields, lacking, missing_fields, validate_content
 from plumbing.errors import Refused
 
 
@@ -152,7 +152,5 @@ def submission_faults(problem: Problem) -> dict[str, str]:
 
 
 def _newly_missing(problem: Problem, content: Content) -> dict[str, str]:
-    if problem.state in WRITING_STATES:
-        return {}
-    already = missing_fields(problem.revision.content)
-    return {name: fault for name, fault in missing_fields(content).items() if name not in already}
+    """Only a problem that is still being written may be saved incomplete."""
+    return {} if problem.state in WRITING_STATES else lacking(content, problem)

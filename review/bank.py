@@ -14,7 +14,7 @@ from curation.models import BANK_STATES, Finding, Problem, Severity, State
 from curation.states import locking_problems, move_locked
 from plumbing.batches import batched
 from plumbing.errors import Refused
-from review.doubts import grave_findings, standing_advice
+from review.doubts import SUSPECT_REFERENCE, grave_findings, standing_advice
 from review.models import AnswerClass
 from solvers.compliance import Compliance, by_problem
 
@@ -31,6 +31,7 @@ class Readiness:
     exam_feedback: int = 0
     errors: int = 0
     warnings: int = 0
+    has_suspect_reference: bool = False
     awaiting_ruling: int = 0
     is_advised_to_reopen: bool = False
 
@@ -48,11 +49,12 @@ class Tally:
 def readiness_of(problem_ids: list[int]) -> dict[int, Readiness]:
     compliance = by_problem(problem_ids)
     found = {pk: Readiness(compliance.get(pk)) for pk in problem_ids}
-    for pk, origin, severity in (
-        Finding.objects.open().filter(problem__in=problem_ids).values_list("problem", "origin", "severity")
-    ):
+    findings = Finding.objects.open().filter(problem__in=problem_ids)
+    for pk, origin, kind, severity in findings.values_list("problem", "origin", "kind", "severity"):
         if origin == Finding.Origin.EXAM:
             found[pk].exam_feedback += 1
+        elif kind == SUSPECT_REFERENCE:
+            found[pk].has_suspect_reference = True
         else:
             found[pk].errors += severity == Severity.ERROR
             found[pk].warnings += severity == Severity.WARNING

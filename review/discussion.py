@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy
 
 from accounts.models import Role, User
 from accounts.notifications import notify
-from curation.access import has_written, is_reviewer, visible_problems
+from curation.access import has_written, may_review, visible_problems
 from curation.events import EVENT_LABELS, log_event
 from curation.models import REVIEW_STATES, Campaign, Problem, State
 from plumbing.errors import Refused
@@ -122,7 +122,7 @@ def _tell_readers(comment: Comment) -> None:
     for person in involved.exclude(pk=comment.author_id):
         discussion = Discussion(problem, person)
         if visible_problems(person).contains(problem) and discussion.comments().contains(comment):
-            reviews_it = not discussion.is_author and (person.is_organiser or is_reviewer(person, problem))
+            reviews_it = not discussion.is_author and may_review(person, problem)
             page = reverse("review:problem", args=[problem.pk]) if reviews_it else problem.get_absolute_url()
             notice = gettext_lazy("There is a new comment on problem %(problem)s.")
             notify([person], notice, {"problem": problem}, path=f"{page}#discussion")

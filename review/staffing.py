@@ -77,6 +77,11 @@ def staff(problem: Problem, reviewers: list[Reviewer] | None = None) -> None:
             reviewers = roster() if reviewers is None else reviewers
             if (chosen := choose(case, reviewers)) is None:
                 break
+            # Another worker may have given them some since the roster was read.
+            load = Assignment.objects.open().to_read().filter(reviewer=chosen.user).count()
+            if load > chosen.load:
+                chosen.load = load
+                continue
             case.open.append(open_assignment(problem, chosen.user, case.kind))
             chosen.load += 1
 

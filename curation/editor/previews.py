@@ -9,7 +9,7 @@ from curation.checks.notes import SEVERITIES
 from curation.diffs import FIELD_LABELS
 from curation.editor.session import Editor
 from curation.models import AnswerType
-from curation.validation import missing_fields, require_within_limits
+from curation.validation import lacking, require_within_limits
 from scoring import read, symbol_name
 
 _MOST_PROPOSALS = 40
@@ -41,7 +41,7 @@ def check_previews(editor: Editor) -> dict[str, str]:
     context = {
         "notes": notes,
         "counts": {severity: sum(note.severity == severity for note in notes) for severity in SEVERITIES},
-        "missing": {name: FIELD_LABELS[name] for name in missing_fields(content)},
+        "missing": {name: FIELD_LABELS[name] for name in lacking(content, problem)},
         "faults": [(name, FIELD_LABELS[name], message) for name, message in faults.items()],
         "proposals": proposals[:_MOST_PROPOSALS],
         "overtaken_by": editor.overtaken_by(),

@@ -9,9 +9,9 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from accounts.permissions import signed_in_user
+from curation.access import may_review
 from curation.blindness import Names
 from curation.diffs import changes_between
-from curation.findings import may_close_findings
 from curation.log import findings_of, log_of
 from curation.models import Answer, AnswerType, Finding, Problem, Revision, Severity, State
 from plumbing.markup import render_latex, render_markdown
@@ -71,7 +71,7 @@ def show_findings(context: template.RequestContext, problem: Problem) -> dict[st
     return {
         "open": [seen for seen in findings if seen.finding.status == Finding.Status.OPEN],
         "closed": [seen for seen in findings if seen.finding.status != Finding.Status.OPEN],
-        "may_close": may_close_findings(user, problem),
+        "may_close": may_review(user, problem),
     }
 
 

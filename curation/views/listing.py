@@ -41,7 +41,7 @@ def problems(request: SignedInRequest) -> HttpResponse:
     context = {
         "filter": narrowing,
         "page": page,
-        "rows": [(by_key[pk], flags.get(pk, 0)) for pk in shown if pk in by_key],
+        "rows": [(by_key[pk], flags[pk]) for pk in shown if pk in by_key],
         "state": state,
         "tabs": [(each, counts.get(each, 0)) for each in State if each in counts or each == state],
         "total": sum(counts.values()),

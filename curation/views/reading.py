@@ -9,7 +9,6 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST, require_safe
 
-from accounts.models import Role
 from accounts.permissions import SignedInRequest
 from curation import access, writing
 from curation.blindness import Names
@@ -30,7 +29,6 @@ def problem(request: SignedInRequest, pk: int) -> HttpResponse:
     user = request.user
     problem = access.problem_or_404(user, pk)
     names = Names(user, problem)
-    may_review = user.has_role(Role.ORGANISER) or access.is_reviewer(user, problem)
     context: dict[str, Any] = {
         "authors": names.known_authors(),
         "unsaved": unsaved_edit(user, problem),
@@ -40,8 +38,7 @@ def problem(request: SignedInRequest, pk: int) -> HttpResponse:
         "offers_submission": access.may_submit(user, problem)
         and (names.viewer_is_author or not problem.author),
         "may_discard": access.may_discard(user, problem),
-        "may_review": may_review,
-        "may_see_attempts": may_review or names.viewer_is_author,
+        "may_see_attempts": access.may_review(user, problem) or names.viewer_is_author,
     }
     if problem.state == State.DRAFT and problem.author:
         context["notes"] = check_content(problem.revision.content, user=user, problem=problem)
@@ -125,6 +122,7 @@ def _tab(request: SignedInRequest, problem: Problem, tab: str, context: dict[str
         "problem": problem,
         "tab": tab,
         "may_edit": access.may_edit(request.user, problem),
+        "may_review": access.may_review(request.user, problem),
         "answer_count": access.visible_answers(request.user, problem).count(),
     }
     return render(request, f"curation/{tab}.html", shared | context)

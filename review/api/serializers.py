@@ -130,6 +130,7 @@ class ReadinessSerializer(serializers.Serializer):
     exam_feedback = serializers.IntegerField()
     open_errors = serializers.IntegerField()
     open_warnings = serializers.IntegerField()
+    has_suspect_reference = serializers.BooleanField()
     awaiting_ruling = serializers.IntegerField()
     is_advised_to_reopen = serializers.BooleanField()
 

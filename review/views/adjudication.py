@@ -16,7 +16,7 @@ from plumbing.errors import Refused
 from review import adjudication
 from review.forms import RulingForm, cleaned, whole_number
 from review.models import AnswerClass
-from review.views.listing import narrowed_by_problem, page_of_matches, reviewers_only
+from review.views.listing import is_filtered, narrowed_by_problem, page_of_matches, reviewers_only
 from scoring import Verdict
 
 
@@ -34,7 +34,8 @@ def queue(request: SignedInRequest) -> HttpResponse:
     if (doubt := request.GET.get("doubt")) in AnswerClass.Doubt.values:
         classes = classes.filter(doubt=doubt)
     classes, problem_filter = narrowed_by_problem(request, classes)
-    page = page_of_matches(request, classes, AnswerClass.objects.select_related("problem", "ruling"))
+    listed = AnswerClass.objects.select_related("problem", "ruling", "example__grade").defer("example__text")
+    page = page_of_matches(request, classes, listed)
     rows = list(page)
     context = {
         "tabs": tabs,
@@ -42,6 +43,7 @@ def queue(request: SignedInRequest) -> HttpResponse:
         "page": page,
         "rows": rows,
         "filter": problem_filter,
+        "is_filtered": is_filtered(request),
         "doubts": AnswerClass.Doubt,
         "seen": set(visible.filter(pk__in={each.problem_id for each in rows}).values_list("pk", flat=True)),
     }

@@ -14,6 +14,10 @@ from plumbing.paging import page_of, searched_for
 reviewers_only = role_required(Role.REVIEWER, Role.ORGANISER)
 
 
+def is_filtered(request: SignedInRequest) -> bool:
+    return any(value for name, value in request.GET.items() if name not in ("show", "page"))
+
+
 def page_of_matches(request: SignedInRequest, matches: QuerySet, rows: QuerySet) -> Page:
     """A page of `rows`, in the order of `matches`. Only keys are sorted and skipped."""
     keys = matches.values_list("pk", flat=True)

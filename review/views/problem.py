@@ -10,10 +10,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django_htmx.http import trigger_client_event
 
 from accounts.models import Role, User
 from accounts.permissions import SignedInRequest, role_required
-from curation.access import is_reviewer, may_edit, problem_or_404, visible_problems
+from curation.access import may_edit, may_review, problem_or_404, visible_problems
 from curation.blindness import Names
 from curation.editor.session import Editor
 from curation.models import BANK_STATES, REVIEW_STATES, Answer, Campaign, Problem, Revision, State
@@ -36,7 +37,7 @@ _GROUPS_AT_FIRST = 12
 
 def _reviewed_problem(user: User, pk: int) -> Problem:
     problem = problem_or_404(user, pk)
-    if not (user.has_role(Role.ORGANISER) or is_reviewer(user, problem)):
+    if not may_review(user, problem):
         raise PermissionDenied
     return problem
 
@@ -116,7 +117,9 @@ def _answers(request: SignedInRequest, problem: Problem, names: Names) -> dict[s
 def answers(request: SignedInRequest, pk: int) -> HttpResponse:
     problem = _reviewed_problem(request.user, pk)
     context = {"problem": problem, **_answers(request, problem, Names(request.user, problem))}
-    return render(request, "review/parts/answers.html", context)
+    response = render(request, "review/parts/answers.html", context)
+    # New grades can raise a suspect reference, or end one.
+    return response if context["is_sorting"] else trigger_client_event(response, "answers-sorted")
 
 
 def _discussion(request: SignedInRequest, problem: Problem, names: Names) -> dict[str, Any]:

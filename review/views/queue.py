@@ -1,6 +1,6 @@
 """The review queue."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -21,15 +21,15 @@ from review.claims import next_for, queue_of
 from review.forms import whole_number
 from review.models import Assignment, Decision
 from review.staffing import unassigned_problems, waiting_problems
-from review.views.listing import page_of_matches, reviewers_only
+from review.views.listing import is_filtered, page_of_matches, reviewers_only
 from solvers.gate import held_back
 
 
 @dataclass
 class Row:
     problem: Problem
-    since: datetime | None
-    findings: int
+    since: datetime
+    findings: Counter[str]
     is_held_by_gate: bool
     assignments: list[Assignment] = field(default_factory=list)
 
@@ -55,7 +55,7 @@ def queue(request: SignedInRequest) -> HttpResponse:
         "mine_count": mine_count,
         "has_next": bool(mine_count) or next_for(user) is not None,
         "has_reviewers": User.objects.with_role(Role.REVIEWER).exists(),
-        "is_filtered": any(value for name, value in request.GET.items() if name not in ("show", "page")),
+        "is_filtered": is_filtered(request),
     }
     return render(request, "review/queue.html", context)
 
@@ -86,7 +86,7 @@ def _rows_for(problems: list[Problem], user: User) -> list[Row]:
         if assignment.kind == Assignment.Kind.SECOND_LOOK:
             since[assignment.problem_id] = assignment.assigned_at
     return [
-        Row(each, since.get(each.pk), findings.get(each.pk, 0), each.pk in gated, assignments[each.pk])
+        Row(each, since[each.pk], findings[each.pk], each.pk in gated, assignments[each.pk])
         for each in problems
     ]
 

@@ -117,6 +117,7 @@ def check(request: SignedInRequest, pk: int) -> HttpResponse:
     cleaned(form)
     translated = form.text().within(original)
     context = {
+        "translation": translation,
         "problem": translation.problem,
         "translated": translated,
         "differences": differences(original, translated),

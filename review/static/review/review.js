@@ -1,5 +1,7 @@
 // The review pages' keys, the switch to the editor, and what keeps a typed comment from being lost.
 
+import { replaceText } from "../curation/editor-text.js";
+
 const KEYS_OFF = "review-keys-off";
 const isTyping = (element) => element.matches('textarea, select, math-field, [contenteditable], input:not([type="checkbox"], [type="radio"])');
 
@@ -25,6 +27,8 @@ if (keysOn) {
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-shortcuts]")) document.getElementById("shortcuts").showModal();
   if (target.closest("[data-edit]")) toggleEditor(target.closest("[data-edit]"));
+  // So that a translator need not type the formulas again.
+  if (target.matches("[data-original]")) replaceText(target.parentElement.querySelector("textarea"), target.dataset.original);
   // data-needs="name" on a button: the fields of that name are required for this button alone.
   const button = target.closest("button");
   for (const each of button?.form?.querySelectorAll("[data-needs]") ?? []) {
