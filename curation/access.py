@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from accounts.models import Role, User
-from curation.models import REVIEW_STATES, WRITING_STATES, Access, Answer, Image, Problem, Solver, State
+from curation.models import WRITING_STATES, Access, Answer, Image, Problem, Solver, State
 
 # An access holds only while its holder has the role. A taker's never opens the problem itself.
 _REASONS_BY_ROLE = {
@@ -94,7 +94,7 @@ def may_edit(user: User, problem: Problem) -> bool:
         return True
     if problem.state in WRITING_STATES:
         return is_author(user, problem)
-    return problem.state in REVIEW_STATES and is_reviewer(user, problem)
+    return problem.is_under_review and is_reviewer(user, problem)
 
 
 def may_set_credit(user: User, problem: Problem) -> bool:

@@ -5,11 +5,11 @@ made by a worker, at least once, so a subscriber looks at the problem as it stan
 """
 
 import logging
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
@@ -102,21 +102,27 @@ def run_follow_ups() -> bool:
     held = None if is_rush() else claim(FollowUp.objects.order_by("pk"), seconds=_LEASE_SECONDS, limit=50)
     if held is None:
         return False
-    failure = None
-    for problem_id, name in dict.fromkeys(held.order_by("pk").values_list("problem", "subscriber")):
-        try:
-            # A discarded draft, or a subscriber that an upgrade took away, leaves nothing to do.
-            problem = Problem.objects.select_related("current").filter(pk=problem_id).first()
-            if problem and name in _subscribers:
-                _subscribers[name](problem)
-        except Exception as error:
-            # The others go on. This one is tried again when its lease ends.
-            logger.exception("A subscriber failed", extra={"subscriber": name, "problem": problem_id})
-            failure = error
-        else:
-            with transaction.atomic():
-                held.filter(problem=problem_id, subscriber=name).delete()
-                renew(held, seconds=_LEASE_SECONDS)
+    calls: defaultdict[int, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for pk, problem_id, name in held.order_by("pk").values_list("pk", "problem", "subscriber"):
+        calls[problem_id][name].append(pk)
+    failure, done, renewed_at = None, [], time.monotonic()
+    for problem_id, rows_by_name in calls.items():
+        problem = Problem.objects.select_related("current").filter(pk=problem_id).first()
+        for name, rows in rows_by_name.items():
+            try:
+                # A discarded draft, or a subscriber that an upgrade took away, leaves nothing to do.
+                if problem and name in _subscribers:
+                    _subscribers[name](problem)
+            except Exception as error:
+                # The others go on. This one is tried again when its lease ends.
+                logger.exception("A subscriber failed", extra={"subscriber": name, "problem": problem_id})
+                failure = error
+            else:
+                done += rows
+        if time.monotonic() - renewed_at > _LEASE_SECONDS / 10:
+            renew(held, seconds=_LEASE_SECONDS)
+            renewed_at = time.monotonic()
+    held.filter(pk__in=done).delete()
     if failure:
         raise failure
     return True

@@ -8,7 +8,7 @@ from curation.access import visible_problems
 from curation.blindness import Names
 from curation.events import EVENT_LABELS
 from curation.findings import finding_label, findings_on
-from curation.models import REVIEW_STATES, Campaign, Event, Finding, Problem, Severity
+from curation.models import Campaign, Event, Finding, Problem, Severity
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def log_of(problem: Problem, viewer: User) -> list[LogLine]:
     people = User.objects.in_bulk({event.data["person"] for event in events if event.data.get("person")})
     findings = dict(findings_on(problem, viewer).values_list("pk", "kind"))
     is_organiser = viewer.has_role(Role.ORGANISER)
-    is_judging_alone = problem.state in REVIEW_STATES and Campaign.load().blind_to_reviewers
+    is_judging_alone = problem.is_under_review and Campaign.load().blind_to_reviewers
 
     def is_hidden(event: Event) -> bool:
         if is_organiser or event.actor_id == viewer.pk:

@@ -15,7 +15,7 @@ from curation.content import Content, opening_of
 from curation.events import announce, log_event
 from curation.freshness import mark_scores_changed
 from curation.grading import request_regrade
-from curation.models import BANK_STATES, Access, Problem, Revision, State
+from curation.models import Access, Problem, Revision, State
 from curation.search import index_revisions
 from curation.states import lock, move
 from plumbing.errors import Refused
@@ -80,7 +80,7 @@ def revise(problem: Problem, content: Content, *, by: User, base: Revision, comm
         raise EditConflict(before)
     after = _add_revision(problem, content, by=by, comment=comment)
     is_substantive = (after.question_hash, after.key_hash) != (before.question_hash, before.key_hash)
-    if is_substantive and problem.state in BANK_STATES:
+    if is_substantive and problem.is_in_bank:
         move(problem, State.IN_REVIEW, by=by, comment=comment)
     return after
 
@@ -124,7 +124,7 @@ def _add_revision(problem: Problem, content: Content, *, by: User, comment: str)
         problem.rulings.filter(lapsed_at=None).update(lapsed_at=timezone.now())
         problem.answers.exclude(ruling=None).update(ruling=None)
     request_regrade(problem)
-    if problem.state in BANK_STATES:
+    if problem.is_in_bank:
         mark_scores_changed()
     return after
 

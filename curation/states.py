@@ -59,7 +59,7 @@ def move_locked(problems: Sequence[Problem], to: State, *, by: User, comment: st
     """Move all or none of these problems, whose locks the caller holds."""
     for problem in problems:
         _require_legal(problem, to, by)
-    if any(to in BANK_STATES or problem.state in BANK_STATES for problem in problems):
+    if any(to in BANK_STATES or problem.is_in_bank for problem in problems):
         mark_scores_changed()
     now, events, new_rounds = timezone.now(), [], []
     for problem in problems:

@@ -15,7 +15,8 @@ from plumbing.errors import Refused
 from review.assignments import end_assignment, new_expiry, open_assignment
 from review.conflicts import conflicts_of, refuse_conflict
 from review.models import Assignment, Decision
-from review.staffing import staff, unassigned_problems, work_needed
+from review.needs import unassigned_problems, work_needed
+from review.staffing import staff
 from solvers.gate import held_back
 
 

@@ -15,7 +15,7 @@ from curation.models import BANK_STATES, REVIEW_STATES, Campaign, Problem, State
 from curation.models.campaign import label_of
 from review.matching import Reviewer
 from review.models import Assignment
-from review.staffing import roster
+from review.needs import roster
 
 RECENT_DAYS = 30
 _MOST_UNLISTED_DOMAINS = 24

@@ -13,7 +13,7 @@ from accounts.permissions import require_role
 from curation.access import has_written, is_reviewer
 from curation.events import EVENT_LABELS, log_event
 from curation.findings import set_finding_status
-from curation.models import BANK_STATES, REVIEW_STATES, Campaign, Finding, Problem, Revision, Severity, State
+from curation.models import Campaign, Finding, Problem, Revision, Severity, State
 from curation.states import lock, move
 from plumbing.errors import Refused
 from plumbing.queues import wake
@@ -47,8 +47,8 @@ def approvers_of(problem: Problem) -> set[int]:
 
 def obstacle(user: User, problem: Problem) -> str | None:
     """Why this person cannot decide on the problem now, if they cannot."""
-    if problem.state not in REVIEW_STATES and not (
-        problem.state in BANK_STATES and open_doubts().filter(problem=problem).exists()
+    if not problem.is_under_review and not (
+        problem.is_in_bank and open_doubts().filter(problem=problem).exists()
     ):
         return _("Problem %(problem)s is “%(state)s”, and waits for no decision.") % {
             "problem": problem,
@@ -84,7 +84,7 @@ def decide(
         raise Refused(reason)
     if revision != problem.revision:
         raise Refused(_("The problem was edited after you opened it. Read the changes, then decide again."))
-    if (outcome in _TARGETS) != (problem.state in REVIEW_STATES):
+    if (outcome in _TARGETS) != (problem.is_under_review):
         raise Refused(
             _("That decision does not fit a problem that is “%(state)s”.")
             % {"state": State(problem.state).label}

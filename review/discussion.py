@@ -14,7 +14,7 @@ from accounts.models import Role, User
 from accounts.notifications import notify
 from curation.access import has_written, may_review, visible_problems
 from curation.events import EVENT_LABELS, log_event
-from curation.models import REVIEW_STATES, Campaign, Problem, State
+from curation.models import Campaign, Problem, State
 from plumbing.errors import Refused
 from review.conflicts import authors_of
 from review.models import Assignment, Comment, Decision
@@ -35,7 +35,7 @@ class Discussion:
         # Blind reviewers judge alone: what the others say in this round shows once they have decided.
         self.is_shielded = (
             not is_organiser
-            and problem.state in REVIEW_STATES
+            and problem.is_under_review
             and Campaign.load().blind_to_reviewers
             and Assignment.objects.open().to_read().filter(problem=problem, reviewer=viewer).exists()
         )

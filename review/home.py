@@ -16,7 +16,7 @@ from review.adjudication import waiting_for
 from review.claims import queue_of
 from review.doubts import open_doubts, standing_advice
 from review.models import Decision, Translation
-from review.staffing import unassigned_problems
+from review.needs import unassigned_problems
 from review.translations import visible_translations
 from solvers.models import LanguageModel
 

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from review.views import adjudication, bank, marks, people, problem, queue, translations
+from review.views import adjudication, assignments, bank, marks, people, problem, queue, translations
 
 app_name = "review"
 urlpatterns = [
@@ -12,10 +12,10 @@ urlpatterns = [
     path("review/<int:pk>/", problem.problem_page, name="problem"),
     path("review/<int:pk>/answers/", problem.answers, name="answers"),
     path("review/<int:pk>/discussion/", problem.discussion, name="discussion"),
-    path("review/<int:pk>/claim/", problem.claim, name="claim"),
-    path("review/<int:pk>/assign/", problem.assign, name="assign"),
+    path("review/<int:pk>/claim/", assignments.claim, name="claim"),
+    path("review/<int:pk>/assign/", assignments.assign, name="assign"),
     path("review/<int:pk>/decide/", problem.decide, name="decide"),
-    path("review/assignments/<int:pk>/release/", problem.release, name="release"),
+    path("review/assignments/<int:pk>/release/", assignments.release, name="release"),
     path("review/answers/<int:pk>/", marks.mark, name="answer"),
     path("adjudication/", adjudication.queue, name="adjudication"),
     path("adjudication/take/", adjudication.take, name="take"),

@@ -9,7 +9,7 @@ from itertools import islice
 from curation.checks.commands import COMMANDS
 from curation.checks.escapes import escape_notes
 from curation.checks.notes import ERROR, NOTE, WARNING, Note, excerpt
-from curation.checks.passages import Passage
+from curation.checks.passages import FORMULA_MARK, Passage
 from plumbing.wording import gettext as _
 
 NOTES_PER_PASSAGE = 5
@@ -36,7 +36,8 @@ def _faults(passage: Passage) -> Iterator[Note]:
 
     prose = passage.prose
     if found := DELIMITER.search(prose):
-        details = {"mark": found[0], "near": excerpt(prose, found.start() - 20, found.end() + 30)}
+        near = excerpt(prose, found.start() - 20, found.end() + 30).replace(FORMULA_MARK, "…")
+        details = {"mark": found[0], "near": near}
         yield note(ERROR, _("%(mark)s has no partner in “%(near)s”.") % details)
     elif found := next((c for c in COMMAND.finditer(prose) if len(c[1]) > 1 and c[1] in COMMANDS), None):
         fault = _("%(command)s is outside any formula, so it is shown as typed. Put it between $ signs.")

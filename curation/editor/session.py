@@ -28,7 +28,7 @@ from curation.editor.values import (
     values_of,
 )
 from curation.limits import MAX_UNSAVED_LENGTH
-from curation.models import BANK_STATES, Campaign, Licence, Problem, Revision, State
+from curation.models import Campaign, Licence, Problem, Revision, State
 from curation.revisions import revision_numbered
 from curation.unsaved import drop_edit, keep_edit, unsaved_edit
 from curation.validation import InvalidFields
@@ -167,6 +167,5 @@ class Editor:
             "is_draft": problem is None or problem.state == State.DRAFT,
             "may_submit": not is_late and (problem is None or access.may_submit(self.user, problem)),
             "is_late": is_late,
-            "is_in_bank": problem is not None and problem.state in BANK_STATES,
             "guidelines": self.campaign.guidelines,
         }

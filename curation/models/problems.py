@@ -93,6 +93,14 @@ class Problem(models.Model):
         return self.current
 
     @property
+    def is_in_bank(self) -> bool:
+        return self.state in BANK_STATES
+
+    @property
+    def is_under_review(self) -> bool:
+        return self.state in REVIEW_STATES
+
+    @property
     def domain_label(self) -> str:
         return label_of(self.domain)
 

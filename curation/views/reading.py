@@ -16,7 +16,7 @@ from curation.checks.live import check_content
 from curation.findings import set_finding_status, visible_findings
 from curation.images import image_response
 from curation.log import history_of
-from curation.models import BANK_STATES, Answer, Campaign, Problem, State
+from curation.models import Answer, Campaign, Problem, State
 from curation.revisions import revision_numbered
 from curation.unsaved import unsaved_edit
 from plumbing.paging import page_of
@@ -55,7 +55,6 @@ def history(request: SignedInRequest, pk: int) -> HttpResponse:
         "old": old,
         "new": new,
         "lines": history_of(problem, request.user),
-        "is_in_bank": problem.state in BANK_STATES,
     }
     return _tab(request, problem, "history", context)
 

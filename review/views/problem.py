@@ -1,4 +1,4 @@
-"""The review page, and what is done on it."""
+"""The review page, its parts that renew themselves, and the decision."""
 
 from typing import Any
 
@@ -12,12 +12,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import trigger_client_event
 
-from accounts.models import Role, User
-from accounts.permissions import SignedInRequest, role_required
-from curation.access import may_edit, may_review, problem_or_404, visible_problems
+from accounts.models import User
+from accounts.permissions import SignedInRequest
+from curation.access import may_edit, may_review, problem_or_404
 from curation.blindness import Names
 from curation.editor.session import Editor
-from curation.models import BANK_STATES, REVIEW_STATES, Answer, Campaign, Problem, Revision, State
+from curation.models import Answer, Campaign, Problem, Revision, State
 from plumbing.errors import Refused
 from review import claims, decisions
 from review.adjudication import may_rule
@@ -25,17 +25,17 @@ from review.classes import unsorted_answers
 from review.conflicts import colleagues, unbarred
 from review.discussion import Discussion, add_comment
 from review.doubts import standing_advice
-from review.forms import AssignForm, CommentForm, DecisionForm, cleaned
+from review.forms import CommentForm, DecisionForm, cleaned
 from review.groups import groups_of
 from review.models import CHECKLIST, Assignment, Decision
-from review.staffing import work_needed
+from review.needs import work_needed
 from review.views.listing import reviewers_only
 
 # A full evaluation can leave hundreds of classes, most of one answer.
 _GROUPS_AT_FIRST = 12
 
 
-def _reviewed_problem(user: User, pk: int) -> Problem:
+def reviewed_problem(user: User, pk: int) -> Problem:
     problem = problem_or_404(user, pk)
     if not may_review(user, problem):
         raise PermissionDenied
@@ -46,7 +46,7 @@ def _reviewed_problem(user: User, pk: int) -> Problem:
 @reviewers_only
 def problem_page(request: SignedInRequest, pk: int) -> HttpResponse:
     try:
-        problem = _reviewed_problem(request.user, pk)
+        problem = reviewed_problem(request.user, pk)
     except Http404:
         return _claim_ended(request, pk)
     return _page(request, problem)
@@ -68,8 +68,6 @@ def _page(
         "problem": problem,
         "author": names(problem.author) if problem.author and names.knows(problem.author) else "",
         "seen": seen if seen != problem.revision else None,
-        "is_under_review": problem.state in REVIEW_STATES,
-        "is_in_bank": problem.state in BANK_STATES,
         "approvals": len(approvers),
         "approvals_needed": campaign.approvals_needed,
         "has_approved": user.pk in approvers,
@@ -93,7 +91,7 @@ def _assigning(problem: Problem, held: list[Assignment]) -> dict[str, Any]:
         "held": held,
         "needs_reviewer": work_needed(problem) is not None,
         "candidates": unbarred(colleagues(), problem).exclude(pk__in=[each.reviewer_id for each in held]),
-        "advice": standing_advice().filter(problem=problem).first() if problem.state in BANK_STATES else None,
+        "advice": standing_advice().filter(problem=problem).first() if problem.is_in_bank else None,
     }
 
 
@@ -115,7 +113,7 @@ def _answers(request: SignedInRequest, problem: Problem, names: Names) -> dict[s
 @require_safe
 @reviewers_only
 def answers(request: SignedInRequest, pk: int) -> HttpResponse:
-    problem = _reviewed_problem(request.user, pk)
+    problem = reviewed_problem(request.user, pk)
     context = {"problem": problem, **_answers(request, problem, Names(request.user, problem))}
     response = render(request, "review/parts/answers.html", context)
     # New grades can raise a suspect reference, or end one.
@@ -156,7 +154,7 @@ def discussion(request: SignedInRequest, pk: int) -> HttpResponse:
 @reviewers_only
 def decide(request: SignedInRequest, pk: int) -> HttpResponse:
     try:
-        problem, seen = _reviewed_problem(request.user, pk), None
+        problem, seen = reviewed_problem(request.user, pk), None
     except Http404:
         return _claim_ended(request, pk)
     try:
@@ -191,35 +189,3 @@ def _claim_ended(request: SignedInRequest, pk: int) -> HttpResponse:
     return render(
         request, "review/claim_ended.html", {"comment": request.POST.get("comment", "")}, status=403
     )
-
-
-@require_POST
-@reviewers_only
-def claim(request: SignedInRequest, pk: int) -> HttpResponse:
-    claims.claim(_reviewed_problem(request.user, pk), by=request.user)
-    return redirect("review:problem", pk)
-
-
-@require_POST
-@role_required(Role.ORGANISER)
-def assign(request: SignedInRequest, pk: int) -> HttpResponse:
-    problem = problem_or_404(request.user, pk)
-    values = cleaned(AssignForm(request.POST))
-    instead_of = problem.assignments.filter(pk=values["instead_of"]).first()
-    claims.assign(problem, values["reviewer"], by=request.user, instead_of=instead_of)
-    messages.success(request, _("Assigned to %(person)s.") % {"person": values["reviewer"]})
-    return redirect("review:problem", pk)
-
-
-@require_POST
-@reviewers_only
-def release(request: SignedInRequest, pk: int) -> HttpResponse:
-    held = Assignment.objects.filter(problem__in=visible_problems(request.user))
-    assignment = get_object_or_404(held, pk=pk)
-    claims.release(assignment, by=request.user)
-    if assignment.reviewer != request.user:
-        return redirect("review:problem", assignment.problem_id)
-    messages.success(
-        request, _("You have handed problem %(problem)s back.") % {"problem": assignment.problem}
-    )
-    return redirect("review:queue")

@@ -20,7 +20,7 @@ from curation.models import Problem
 from review.claims import next_for, queue_of
 from review.forms import whole_number
 from review.models import Assignment, Decision
-from review.staffing import unassigned_problems, waiting_problems
+from review.needs import unassigned_problems, waiting_problems
 from review.views.listing import is_filtered, page_of_matches, reviewers_only
 from solvers.gate import held_back
 

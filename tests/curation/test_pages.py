@@ -59,11 +59,11 @@ def test_the_list_counts_narrows_and_orders(client_of, organiser):
     def rows(query):
         return client.get(f"/problems/?{query}").context["rows"]
 
-    assert rows("") == rows("page=99") == [(third, 0), (second, 0), (first, 1)]
-    assert rows("domain=optics&order=oldest") == [(first, 1), (second, 0)]
+    assert rows("") == rows("page=99") == [(third, {}), (second, {}), (first, {"error": 1})]
+    assert rows("domain=optics&order=oldest") == [(first, {"error": 1}), (second, {})]
     assert rows("state=lost") == rows("state=%00") == rows("author=x") == []
     page = client.get("/problems/?domain=optics&state=draft")
-    assert page.context["rows"] == [(second, 0)]
+    assert page.context["rows"] == [(second, {})]
     assert page.context["tabs"] == [(State.DRAFT, 1), (State.APPROVED, 1)]
 
 

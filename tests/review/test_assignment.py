@@ -12,7 +12,8 @@ from curation.states import move
 from plumbing.errors import Refused
 from review import claims
 from review.models import Assignment
-from review.staffing import sweep, unassigned_problems
+from review.needs import roster, unassigned_problems
+from review.staffing import staff, sweep
 from solvers.gate import waive
 from tests.factories import drain, make_problem, make_user
 from tests.review.factories import configure, decided, holders, make_reviewer, submitted
@@ -207,3 +208,12 @@ def test_next_goes_round_the_queue(role):
     first, second, third = (submitted() for _ in range(3))
     following = [claims.next_for(person, after=each) for each in (None, first, second, third)]
     assert following == [first.pk, second.pk, third.pk, first.pk]
+
+
+def test_two_workers_do_not_fill_the_same_place():
+    reviewer = make_reviewer(capacity=1)
+    first, second = make_problem(State.SUBMITTED), make_problem(State.SUBMITTED)
+    one_workers, the_others = roster(), roster()
+    staff(first, one_workers)
+    staff(second, the_others)
+    assert (holders(first), holders(second)) == ({reviewer}, set())
