@@ -3,6 +3,8 @@
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from tests.factories import make_problem
+
 PASSWORD = "a long pass phrase"
 
 
@@ -43,3 +45,11 @@ def test_a_double_click_sends_a_form_once(open_page, live_server, contributor):
         return stopped;
     }""")
     assert were_stopped == [False, True]
+
+
+def test_a_wide_formula_shrinks_to_fit_and_a_bare_line_break_is_kept(open_page, live_server, organiser):
+    problem = make_problem(statement=f"$${'+'.join(['x^2'] * 19)}$$ and $$a=b \\\\ c=d$$")
+    page = open_page(live_server.url + problem.get_absolute_url(), organiser)
+    wide = page.locator(".math.overflowing")
+    assert wide.evaluate("formula => formula.scrollWidth <= formula.clientWidth")
+    expect(page.locator(".prose mjx-mtr")).to_have_count(2)

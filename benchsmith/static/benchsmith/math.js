@@ -19,6 +19,8 @@ const MACROS = {
   label: ["", 1],
 };
 
+const SMALLEST_SCALE = 0.65;
+
 let loading;
 
 function loadMathJax() {
@@ -60,7 +62,8 @@ export async function typeset(root = document) {
   for (const formula of formulas) {
     formula.dataset.latex = formula.textContent;
     try {
-      formula.replaceChildren(mathJax.tex2chtml(formula.dataset.latex, { display: formula.matches(".display") }));
+      const display = formula.matches(".display");
+      formula.replaceChildren(mathJax.tex2chtml(display ? withLineBreaks(formula.dataset.latex) : formula.dataset.latex, { display }));
     } catch {
       formula.classList.add("source");
     }
@@ -68,16 +71,26 @@ export async function typeset(root = document) {
   mathJax.startup.document.clear();
   mathJax.startup.document.updateDocument();
   await document.fonts.ready;
-  for (const formula of formulas.filter(isTooWide)) {
+  // All are measured before any is changed, or each would lay the page out again.
+  for (const [formula, share] of formulas.map((formula) => [formula, shareThatFits(formula)])) {
+    if (share >= 1) continue;
+    formula.style.fontSize = `${Math.max(SMALLEST_SCALE, share - 0.01)}em`;
+    // It can still be too wide, now or in a narrower window, and must then scroll by keyboard too.
     formula.classList.add("overflowing");
     formula.tabIndex = 0;
   }
 }
 
-function isTooWide(formula) {
-  const drawn = formula.querySelector("mjx-math");
-  const room = formula.parentElement?.clientWidth;
-  return drawn && room && drawn.offsetWidth > room;
+// MathJax 3 ignores \\ outside an environment, which would run two equations together.
+function withLineBreaks(latex) {
+  return latex.includes("\\\\") && !latex.includes("\\begin") ? `\\displaylines{${latex}\n}` : latex;
+}
+
+function shareThatFits(formula) {
+  const width = formula.querySelector("mjx-math")?.offsetWidth;
+  if (!width || !formula.parentElement?.clientWidth) return 1;
+  const { paddingLeft, paddingRight } = getComputedStyle(formula.parentElement);
+  return (formula.parentElement.clientWidth - parseFloat(paddingLeft) - parseFloat(paddingRight)) / width;
 }
 
 new MutationObserver(() => typeset()).observe(document.body, { childList: true, subtree: true });
