@@ -14,6 +14,8 @@ from uuid import UUID
 from django.db import connection
 from django.db.models import Model
 
+from plumbing.batches import batched
+
 _ROWS_AT_ONCE = 500
 
 
@@ -56,7 +58,8 @@ def load_rows(model: type[Model], file: IO[str]) -> None:
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "sqlite":
             places = ", ".join(["%s"] * len(names))
-            cursor.executemany(f"INSERT INTO {target} VALUES ({places})", map(_decode, file))
+            for rows in batched(map(_decode, file), _ROWS_AT_ONCE):
+                cursor.executemany(f"INSERT INTO {target} VALUES ({places})", rows)
             return
         with cursor.copy(f"COPY {target} FROM STDIN") as copy:
             for line in file:
