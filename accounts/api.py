@@ -11,9 +11,10 @@ from accounts.invitations import invite, open_invitations
 from accounts.models import Invitation, Role, User
 from accounts.people import remove_person, set_roles
 from accounts.permissions import signed_in_user
+from plumbing.api import Strict, values_of
 
 
-class PersonSerializer(serializers.ModelSerializer):
+class PersonSerializer(Strict, serializers.ModelSerializer):
     roles = serializers.ListField(child=serializers.ChoiceField(Role.choices))
 
     class Meta:
@@ -22,7 +23,7 @@ class PersonSerializer(serializers.ModelSerializer):
         read_only_fields = ["email", "name", "affiliation"]
 
 
-class InvitationSerializer(serializers.ModelSerializer):
+class InvitationSerializer(Strict, serializers.ModelSerializer):
     email = serializers.EmailField(max_length=254)
     roles = serializers.ListField(child=serializers.ChoiceField(Role.choices), allow_empty=False)
 
@@ -79,9 +80,7 @@ class Invitations(generics.ListAPIView):
     @extend_schema(responses={201: InvitationLinkSerializer})
     def post(self, request: Request) -> Response:
         """Invite someone. The link is given only now, and is also mailed if a mail server is set."""
-        body = InvitationSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        link = invite(**body.validated_data, by=signed_in_user(request))
+        link = invite(**values_of(request, InvitationSerializer), by=signed_in_user(request))
         return Response({"link": link}, status.HTTP_201_CREATED)
 
 

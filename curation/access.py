@@ -1,6 +1,6 @@
 """Who may see and edit which problems. Every query for problems starts at `visible_problems`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -51,6 +51,12 @@ def with_public_ids(problems: QuerySet[Problem], ids: Iterable[object]) -> Query
     keys = [key for key in (str(public_id).strip() for public_id in ids) if key.isprintable()]
     own = [int(key[1:]) for key in keys if key[:1] == "P" and key[1:].isdecimal() and len(key) < 18]
     return problems.filter(Q(external_key__in=keys) | Q(external_key=None, pk__in=own))
+
+
+def missing_public_ids(problems: QuerySet[Problem], ids: Sequence[object]) -> list[str]:
+    named = with_public_ids(problems, ids).only("external_key", "external_id")
+    found = {str(problem.public_id) for problem in named}
+    return [str(public_id) for public_id in ids if str(public_id) not in found]
 
 
 def _accesses(user: User, problem: Problem) -> dict[str, bool]:

@@ -9,7 +9,7 @@ from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 import scoring
 from curation.events import announce
 from curation.freshness import mark_scores_changed
-from curation.models import Answer, Grade, Outcome, Problem, Revision
+from curation.models import Answer, Grade, Outcome, Problem
 from plumbing.leases import RELEASED, claim, renew
 from plumbing.queues import wake
 from plumbing.rushes import is_rush
@@ -83,7 +83,7 @@ def grade_batch(waiting: QuerySet[Answer] | None = None) -> bool:
 
 
 def _grade(answer: Answer) -> Grade:
-    revision = _latest_revision_asking_the_same(answer)
+    revision = answer.problem.latest_revision_asking(answer.question_hash)
     key = revision.content.key
     text = answer.text if answer.outcome == Outcome.COMPLETE else ""
     result = scoring.score(key, response=text) if answer.is_response else scoring.score(key, text)
@@ -96,12 +96,6 @@ def _grade(answer: Answer) -> Grade:
         hint=result.hint or "",
         result=result.to_dict(),
     )
-
-
-def _latest_revision_asking_the_same(answer: Answer) -> Revision:
-    if not answer.is_stale:
-        return answer.problem.revision
-    return answer.problem.revisions.filter(question_hash=answer.question_hash).latest("number")
 
 
 @transaction.atomic

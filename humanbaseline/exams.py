@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy
 from accounts.models import Role, User
 from accounts.notifications import notify
 from accounts.permissions import require_role
-from curation.access import visible_problems, with_public_ids
+from curation.access import missing_public_ids, visible_problems
 from curation.models import BANK_STATES
 from humanbaseline.assignment import Plan, deal_papers, plan_papers
 from humanbaseline.models import SAT, UNFINISHED, Exam, ExamProblem, Sitting
@@ -124,9 +124,7 @@ def _validate(exam: Exam, *, by: User) -> None:
 def _require_in_bank(ids: list[str], *, by: User) -> None:
     if len(ids) > MAX_LISTED_PROBLEMS:
         raise Refused(_("At most %(count)s problems can be listed.") % {"count": MAX_LISTED_PROBLEMS})
-    listed = with_public_ids(visible_problems(by).filter(state__in=BANK_STATES), ids)
-    found = {str(problem.public_id) for problem in listed.only("external_key", "external_id")}
-    if missing := [str(public_id) for public_id in ids if str(public_id) not in found]:
+    if missing := missing_public_ids(visible_problems(by).filter(state__in=BANK_STATES), ids):
         raise Refused(_("These problems are not in the bank: %(ids)s") % {"ids": ", ".join(missing[:20])})
 
 

@@ -85,9 +85,7 @@ def checked_remark(text: str) -> str:
 def _graded_by(sheet: Sheet) -> Revision:
     """A corrected key replaces the pinned one for as long as the question is the same."""
     pin = sheet.exam_problem
-    if pin.problem.question_hash == pin.revision.question_hash:
-        return pin.problem.revision
-    return pin.problem.revisions.filter(question_hash=pin.revision.question_hash).latest("number")
+    return pin.problem.latest_revision_asking(pin.revision.question_hash)
 
 
 def _finished_sheet(sitting: Sitting, position: int) -> Sheet:

@@ -12,18 +12,10 @@ from humanbaseline import roster
 from humanbaseline.columns import address_in
 from humanbaseline.exams import FIXED_ONCE_OPEN, SETTINGS
 from humanbaseline.models import MAX_MINUTES, MAX_REMARK_LENGTH, Exam
+from plumbing.forms import IdListField
 
 _TABLE_FILE = forms.FileInput(attrs={"accept": ".csv,.tsv,.txt,.xlsx,.json,.jsonl"})
 _MOMENT = forms.DateTimeInput(attrs={"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
-
-
-class IdListField(forms.CharField):
-    def prepare_value(self, value: Any) -> Any:
-        return ", ".join(map(str, value)) if isinstance(value, list) else value
-
-    def clean(self, value: Any) -> list[str]:
-        ids = re.split(r"[\s,;，、]+", super().clean(self.prepare_value(value)))
-        return list(dict.fromkeys(each.removeprefix("#") for each in ids if each))
 
 
 class ExamForm(forms.ModelForm):

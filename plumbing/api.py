@@ -1,9 +1,33 @@
 """What every API route shares: paging, throttling, and JSON in and out."""
 
-from typing import IO, Any
+from collections.abc import Mapping
+from typing import IO, Any, TypeVar
 
 from django.core.cache.backends.locmem import LocMemCache
-from rest_framework import exceptions, pagination, parsers, renderers, throttling
+from rest_framework import exceptions, pagination, parsers, renderers, serializers, throttling
+from rest_framework.request import Request
+
+
+class Strict(serializers.Serializer):
+    """A request's body. A misspelt field is refused, or a run would start without its cap."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, Mapping) and (unknown := sorted(data.keys() - self.fields.keys())):
+            raise serializers.ValidationError({name: ["There is no such field."] for name in unknown[:10]})
+        return super().to_internal_value(data)
+
+
+Body = TypeVar("Body", bound=Strict)
+
+
+def body_of(request: Request, shape: type[Body]) -> Body:
+    body = shape(data=request.data)
+    body.is_valid(raise_exception=True)
+    return body
+
+
+def values_of(request: Request, shape: type[Strict]) -> dict[str, Any]:
+    return dict(body_of(request, shape).validated_data)
 
 
 class Pagination(pagination.PageNumberPagination):

@@ -1,11 +1,22 @@
 """What every page with a form shares."""
 
+import re
 from collections.abc import Callable
+from typing import Any
 
-from django.forms import BaseForm
+from django.forms import BaseForm, CharField
 from django.http import HttpRequest, QueryDict
 
 from plumbing.errors import Refused
+
+
+class IdListField(CharField):
+    def prepare_value(self, value: Any) -> Any:
+        return ", ".join(map(str, value)) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        ids = re.split(r"[\s,;，；、]+", super().clean(self.prepare_value(value)))
+        return list(dict.fromkeys(each.removeprefix("#") for each in ids if each))
 
 
 def posted(request: HttpRequest) -> QueryDict | None:

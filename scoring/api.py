@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from plumbing.api import Strict, values_of
 from scoring import DeclaredSymbol, Key, Verdict, limits, score
 from scoring.keys import ANSWER_TYPES
 
@@ -28,13 +29,13 @@ class _RawText(serializers.CharField):
         self.validators = [validator for validator in self.validators if hasattr(validator, "limit_value")]
 
 
-class ScoredSymbolSerializer(serializers.Serializer):
+class ScoredSymbolSerializer(Strict):
     name = serializers.CharField(max_length=200, help_text="In LaTeX.")
     low = serializers.FloatField(required=False, allow_null=True, validators=[_finite])
     high = serializers.FloatField(required=False, allow_null=True, validators=[_finite])
 
 
-class ScorePairSerializer(serializers.Serializer):
+class ScorePairSerializer(Strict):
     gold = serializers.CharField(max_length=limits.ANSWER_CHARACTERS, help_text="The reference answer.")
     prediction = _RawText(max_length=limits.RESPONSE_CHARACTERS, help_text="The final answer alone.")
     response = _RawText(
@@ -97,9 +98,7 @@ class Score(APIView):
 
     @extend_schema(request=ScorePairSerializer, responses=ScoreResultSerializer, tags=["scoring"])
     def post(self, request: Request) -> Response:
-        serializer = ScorePairSerializer(data=request.data)
-        serializer.is_valid(raise_exception=True)
-        pair = serializer.validated_data
+        pair = values_of(request, ScorePairSerializer)
         key = Key(
             pair["gold"],
             pair["answer_type"],

@@ -1,6 +1,5 @@
 """The organiser's forms. The rules are in the services that the views pass them to."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from curation.models import Campaign
 from curation.models.campaign import label_of
+from plumbing.forms import IdListField
 from solvers.configuration import active_endpoints, active_models
 from solvers.models import Endpoint, LanguageModel, Options, Run
 from solvers.runs import SCOPES
@@ -108,7 +108,7 @@ class RunForm(SectionedForm):
     )
     scope = forms.ChoiceField(label=_("problems"), choices=SCOPES)
     domain = forms.ChoiceField(label=_("domain"), required=False)
-    ids = forms.CharField(
+    ids = IdListField(
         label=_("only these ids"), required=False, help_text=_("Separated by commas. Empty means all.")
     )
 
@@ -121,9 +121,6 @@ class RunForm(SectionedForm):
         super().__init__(*args, **options)
         domains = [(name, label_of(name)) for name in Campaign.load().domains]
         self.fields["domain"].choices = [("", _("All domains")), *domains]  # type: ignore[attr-defined]
-
-    def clean_ids(self) -> list[str]:
-        return [part.lstrip("#") for part in re.split(r"[\s,;，；]+", self.cleaned_data["ids"]) if part]
 
     @property
     def problem_choice(self) -> dict[str, Any]:

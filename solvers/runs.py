@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy
 
 from accounts.models import Role, User
 from accounts.permissions import require_role
-from curation.access import visible_problems, with_public_ids
+from curation.access import missing_public_ids, visible_problems, with_public_ids
 from curation.freshness import mark_scores_changed
 from curation.models import BANK_STATES, Problem, State
 from plumbing.errors import Refused
@@ -32,12 +32,11 @@ def choose_problems(
     if domain:
         problems = problems.filter(domain=domain)
     if ids:
-        problems = with_public_ids(problems, ids)
-        found = {key or f"P{pk}" for pk, key in problems.values_list("pk", "external_key")}
-        if unknown := [public_id for public_id in ids if public_id not in found]:
+        if unknown := missing_public_ids(problems, ids):
             raise Refused(
                 _("These are not among the chosen problems: %(ids)s.") % {"ids": ", ".join(unknown[:20])}
             )
+        problems = with_public_ids(problems, ids)
     return problems
 
 

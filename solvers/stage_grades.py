@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Avg, Count, Q
 
 import scoring
-from curation.models import Problem, Revision
+from curation.models import Problem
 from plumbing.queues import wake
 from solvers.calls.replies import Outcome
 from solvers.models import Run, Stage
@@ -28,14 +28,11 @@ class StageScore:
 
 def grade_batch() -> bool:
     """Needs no lease: two workers would write the same grade."""
-    stages = list(
-        Stage.objects.filter(needs_grading=True).select_related("attempt").defer("turns").order_by("pk")[:16]
-    )
+    waiting = Stage.objects.filter(needs_grading=True).select_related("attempt__problem__current")
+    stages = list(waiting.defer("turns").order_by("pk")[:16])
     for stage in stages:
-        same_question = Revision.objects.filter(
-            problem=stage.attempt.problem_id, question_hash=stage.attempt.question_hash
-        )
-        revision = same_question.latest("number")
+        problem, question = stage.attempt.problem, stage.attempt.question_hash
+        revision = problem.latest_revision_asking(question)
         grade: dict[str, object] = {"verdict": "", "eed": None}
         try:
             response = stage.response if stage.outcome == Outcome.ANSWERED else ""
@@ -44,7 +41,7 @@ def grade_batch() -> bool:
         except Exception:
             logger.exception("The scorer failed", extra={"stage": stage.pk})
         # The key or the response may have changed meanwhile, and then the stage stays in the queue.
-        if not same_question.filter(number__gt=revision.number).exists():
+        if not problem.revisions.filter(question_hash=question, number__gt=revision.number).exists():
             unchanged = Stage.objects.filter(pk=stage.pk, response=stage.response)
             unchanged.update(needs_grading=False, scorer_version=scoring.VERSION, **grade)
     return bool(stages)

@@ -4,9 +4,10 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from curation.api.base import Route, Strict
+from curation.api.base import Route
 from curation.importing.services import import_upload
 from curation.importing.surveying import Destination, IfChanged
+from plumbing.api import Strict, values_of
 
 
 class ProblemImportSerializer(Strict):
@@ -46,5 +47,5 @@ class ProblemImport(Route):
     )
     def post(self, request: Request) -> Response:
         """Add the problems of a file. A repeat changes nothing, nor does a file that cannot be used."""
-        report = import_upload(by=self.user, **self.values(ProblemImportSerializer))
+        report = import_upload(by=self.user, **values_of(request, ProblemImportSerializer))
         return Response(ImportReportSerializer(report).data)

@@ -25,7 +25,7 @@ from curation.log import findings_of, log_of
 from curation.models import Campaign, Problem
 from curation.revisions import revision_numbered
 from curation.validation import require_within_limits
-from plumbing.api import JSONParser
+from plumbing.api import JSONParser, body_of, values_of
 
 _EDITED = {
     200: shapes.ProblemSerializer,
@@ -54,7 +54,7 @@ class Problems(Route, mixins.ListModelMixin, viewsets.GenericViewSet):
     @extend_schema(request=shapes.NewProblemSerializer, responses={201: shapes.ProblemSerializer})
     def create(self, request: Request) -> Response:
         """Write a draft. It may be incomplete until you submit it."""
-        given = self.given(shapes.NewProblemSerializer)
+        given = body_of(request, shapes.NewProblemSerializer)
         content = given.content(Content(answer_type=Campaign.load().answer_types[0]))
         return self._whole(writing.write_problem(content, by=self.user, credit=given.credit(Credit())), 201)
 
@@ -67,7 +67,7 @@ class Problems(Route, mixins.ListModelMixin, viewsets.GenericViewSet):
     @action(detail=True, methods=["post"])
     def revise(self, request: Request, pk: str) -> Response:
         """Change the fields that you send. This makes a new revision."""
-        problem, given = self.get_object(), self.given(shapes.ProblemEditSerializer)
+        problem, given = self.get_object(), body_of(request, shapes.ProblemEditSerializer)
         base = revision_numbered(problem, str(given.validated_data["base"]))
         writing.edit_problem(
             problem,
@@ -89,7 +89,7 @@ class Problems(Route, mixins.ListModelMixin, viewsets.GenericViewSet):
     def submit(self, request: Request, pk: str) -> Response:
         """Send a draft or a returned problem to review."""
         problem = self.get_object()
-        writing.submit(problem, by=self.user, **self.values(shapes.SubmissionSerializer))
+        writing.submit(problem, by=self.user, **values_of(request, shapes.SubmissionSerializer))
         return self._whole(problem)
 
     @extend_schema(responses=shapes.RevisionSerializer(many=True))
@@ -105,7 +105,7 @@ class Problems(Route, mixins.ListModelMixin, viewsets.GenericViewSet):
     def restore(self, request: Request, pk: str, number: str) -> Response:
         """Make a new revision with this one's text."""
         problem = self.get_object()
-        base = revision_numbered(problem, str(self.values(shapes.BasedSerializer)["base"]))
+        base = revision_numbered(problem, str(values_of(request, shapes.BasedSerializer)["base"]))
         writing.restore(problem, revision_numbered(problem, number), by=self.user, base=base)
         return self._whole(problem)
 
@@ -134,7 +134,7 @@ class Problems(Route, mixins.ListModelMixin, viewsets.GenericViewSet):
     @action(detail=True, methods=["post"], url_path="findings/(?P<finding>[0-9]{1,18})")
     def finding(self, request: Request, pk: str, finding: str) -> Response:
         """Resolve, dismiss or reopen a finding, as an organiser or one of the problem's reviewers."""
-        problem, given = self.get_object(), self.values(shapes.FindingChangeSerializer)
+        problem, given = self.get_object(), values_of(request, shapes.FindingChangeSerializer)
         row = get_object_or_404(visible_findings(self.user), problem=problem, pk=finding)
         set_finding_status(row, given["mark_as"], by=self.user, resolution=given.get("resolution", ""))
         seen = next(seen for seen in findings_of(problem, self.user) if seen.finding == row)
@@ -151,7 +151,7 @@ class Problems(Route, mixins.ListModelMixin, viewsets.GenericViewSet):
     @action(detail=False, methods=["post"], filterset_class=None, pagination_class=None)
     def check(self, request: Request) -> Response:
         """Run the editor's checks on a text. Nothing is stored."""
-        content = self.given(shapes.ContentSerializer).content(Content())
+        content = body_of(request, shapes.ContentSerializer).content(Content())
         require_within_limits(content)
         return Response(shapes.NoteSerializer(check_content(content, user=self.user), many=True).data)
 
@@ -159,7 +159,8 @@ class Problems(Route, mixins.ListModelMixin, viewsets.GenericViewSet):
     @action(detail=False, methods=["post"], parser_classes=[parsers.MultiPartParser])
     def images(self, request: Request) -> Response:
         """Store a picture. A text of yours can then show it as `![description](image:DIGEST)`."""
-        return Response({"digest": store_upload(request.FILES.get("image"), by=self.user).digest}, 201)
+        file = values_of(request, shapes.ImageUploadSerializer)["image"]
+        return Response({"digest": store_upload(file, by=self.user).digest}, 201)
 
     def _whole(self, problem: Problem, status: int = 200) -> Response:
         return Response(

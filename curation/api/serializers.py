@@ -5,12 +5,12 @@ from typing import Any
 
 from rest_framework import serializers
 
-from curation.api.base import Strict
 from curation.authorship import Credit
 from curation.blindness import Names
 from curation.content import Content
 from curation.limits import MAX_CHOICES, MAX_ITEMS, MAX_LINE_LENGTH, MAX_NAME_LENGTH
 from curation.models import Answer, AnswerType, Campaign, Finding, Problem, Revision
+from plumbing.api import Strict
 
 
 def _text(**options: Any) -> serializers.CharField:
@@ -183,7 +183,7 @@ class LogLineSerializer(serializers.Serializer):
     about = serializers.CharField()
 
 
-class ImageUploadSerializer(serializers.Serializer):
+class ImageUploadSerializer(Strict):
     image = serializers.FileField(write_only=True)
     digest = serializers.CharField(read_only=True)
 

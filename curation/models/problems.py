@@ -92,6 +92,12 @@ class Problem(models.Model):
         assert self.current is not None
         return self.current
 
+    def latest_revision_asking(self, question_hash: str) -> "Revision":
+        """The one whose key grades an answer to that question, so that a corrected key always counts."""
+        if question_hash == self.question_hash:
+            return self.revision
+        return self.revisions.filter(question_hash=question_hash).latest("number")
+
     @property
     def is_in_bank(self) -> bool:
         return self.state in BANK_STATES

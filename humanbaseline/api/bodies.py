@@ -1,22 +1,14 @@
 """Request bodies that several routes take."""
 
-from typing import Any
-
 from rest_framework import serializers
-from rest_framework.request import Request
 
 from humanbaseline.models import MAX_MINUTES, MAX_REMARK_LENGTH
+from plumbing.api import Strict
 
 
-def checked(request: Request, body: type[serializers.Serializer]) -> dict[str, Any]:
-    serializer = body(data=request.data)
-    serializer.is_valid(raise_exception=True)
-    return serializer.validated_data
-
-
-class ExtensionSerializer(serializers.Serializer):
+class ExtensionSerializer(Strict):
     minutes = serializers.IntegerField(min_value=1, max_value=MAX_MINUTES)
 
 
-class ExamReasonSerializer(serializers.Serializer):
+class ExamReasonSerializer(Strict):
     reason = serializers.CharField(max_length=MAX_REMARK_LENGTH)

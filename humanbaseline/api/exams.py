@@ -12,8 +12,9 @@ from rest_framework.response import Response
 
 from accounts.permissions import signed_in_user
 from humanbaseline import exams, invigilation, paper_import, report, roster
-from humanbaseline.api.bodies import ExtensionSerializer, checked
+from humanbaseline.api.bodies import ExtensionSerializer
 from humanbaseline.models import MAX_MINUTES, MAX_REMARK_LENGTH, Exam, ExamPurpose
+from plumbing.api import Strict, values_of
 
 
 def _names() -> serializers.ListField:
@@ -27,7 +28,7 @@ class PurposeField(serializers.ChoiceField):
     pass
 
 
-class ExamSerializer(serializers.ModelSerializer):
+class ExamSerializer(Strict, serializers.ModelSerializer):
     purpose = PurposeField(ExamPurpose.choices, required=False)
     domains = _names()
     difficulties = _names()
@@ -45,17 +46,17 @@ class ExamPlanSerializer(serializers.Serializer):
     notes = serializers.ListField(child=serializers.CharField())
 
 
-class RosterEntrySerializer(serializers.Serializer):
+class RosterEntrySerializer(Strict):
     email = serializers.EmailField(max_length=254)
     name = serializers.CharField(max_length=150, allow_blank=True, required=False)
     extra_minutes = serializers.IntegerField(min_value=0, max_value=MAX_MINUTES, required=False)
 
 
-class RosterSerializer(serializers.Serializer):
+class RosterSerializer(Strict):
     takers = serializers.ListField(child=RosterEntrySerializer(), max_length=roster.MAX_TAKERS)
 
 
-class RosterFileSerializer(serializers.Serializer):
+class RosterFileSerializer(Strict):
     file = serializers.FileField()
 
 
@@ -73,7 +74,7 @@ class PapersImportedSerializer(serializers.Serializer):
     skipped_as_blank = serializers.IntegerField()
 
 
-class AnnouncementSerializer(serializers.Serializer):
+class AnnouncementSerializer(Strict):
     text = serializers.CharField(max_length=MAX_REMARK_LENGTH)
     exam_problem = serializers.IntegerField(
         required=False, help_text="Tell only those who were dealt this one."
@@ -129,7 +130,7 @@ class Exams(viewsets.ModelViewSet):
     @action(["POST"], detail=True)
     def takers(self, request: Request, pk: int) -> Response:
         """Add takers by e-mail address. Those already listed are left as they are."""
-        entries = [roster.Entry(**entry) for entry in checked(request, RosterSerializer)["takers"]]
+        entries = [roster.Entry(**entry) for entry in values_of(request, RosterSerializer)["takers"]]
         return Response({"added": roster.add_takers(self.get_object(), entries, by=signed_in_user(request))})
 
     @extend_schema(request=RosterFileSerializer, responses=TakersAddedSerializer)
@@ -138,7 +139,7 @@ class Exams(viewsets.ModelViewSet):
     )
     def upload_roster(self, request: Request, pk: int) -> Response:
         """Add takers from a table with the column `email`, and optionally `name` and `extra minutes`."""
-        exam, file = self.get_object(), checked(request, RosterFileSerializer)["file"]
+        exam, file = self.get_object(), values_of(request, RosterFileSerializer)["file"]
         entries = roster.read_roster(file, name=file.name)
         return Response({"added": roster.add_takers(exam, entries, by=signed_in_user(request))})
 
@@ -161,7 +162,7 @@ class Exams(viewsets.ModelViewSet):
     @action(["POST"], detail=True)
     def extend(self, request: Request, pk: int) -> Response:
         """Give more time to everyone who has not finished."""
-        minutes = checked(request, ExtensionSerializer)["minutes"]
+        minutes = values_of(request, ExtensionSerializer)["minutes"]
         invigilation.extend_exam(self.get_object(), minutes, by=signed_in_user(request))
         return self.retrieve(request)
 
@@ -176,7 +177,7 @@ class Exams(viewsets.ModelViewSet):
     @action(["POST"], detail=True)
     def announce(self, request: Request, pk: int) -> Response:
         """Show a text on the takers' pages."""
-        exam, body = self.get_object(), checked(request, AnnouncementSerializer)
+        exam, body = self.get_object(), values_of(request, AnnouncementSerializer)
         about = get_object_or_404(exam.problems, pk=body["exam_problem"]) if "exam_problem" in body else None
         invigilation.announce(exam, body["text"], about=about, by=signed_in_user(request))
         return Response(status=204)
@@ -185,7 +186,7 @@ class Exams(viewsets.ModelViewSet):
     @action(["POST"], detail=True, url_path="import-sheets", parser_classes=[parsers.MultiPartParser])
     def import_sheets(self, request: Request, pk: int) -> Response:
         """Sheets from a paper exam: a table of `paper` or `email`, `position`, `answer` and `working`."""
-        exam, body = self.get_object(), checked(request, PaperSheetsSerializer)
+        exam, body = self.get_object(), values_of(request, PaperSheetsSerializer)
         imported = paper_import.import_sheets(
             exam, name=body["file"].name, by=signed_in_user(request), **body
         )

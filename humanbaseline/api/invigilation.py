@@ -12,8 +12,9 @@ from rest_framework.response import Response
 
 from accounts.permissions import signed_in_user
 from humanbaseline import invigilation, links, roster
-from humanbaseline.api.bodies import ExamReasonSerializer, ExtensionSerializer, checked
+from humanbaseline.api.bodies import ExamReasonSerializer, ExtensionSerializer
 from humanbaseline.models import ExamProblem, KeptSave, Sheet, Sitting, SittingState
+from plumbing.api import values_of
 
 
 class SittingSerializer(serializers.ModelSerializer):
@@ -80,7 +81,7 @@ class Sittings(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     @action(["POST"], detail=True)
     def extend(self, request: Request, pk: int) -> Response:
         """Give this taker more time."""
-        minutes = checked(request, ExtensionSerializer)["minutes"]
+        minutes = values_of(request, ExtensionSerializer)["minutes"]
         invigilation.extend_sitting(self.get_object(), minutes, by=signed_in_user(request))
         return self.retrieve(request)
 
@@ -88,7 +89,7 @@ class Sittings(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     @action(["POST"], detail=True)
     def void(self, request: Request, pk: int) -> Response:
         """End the sitting, and leave its sheets out of the results."""
-        reason = checked(request, ExamReasonSerializer)["reason"]
+        reason = values_of(request, ExamReasonSerializer)["reason"]
         invigilation.void_sitting(self.get_object(), reason, by=signed_in_user(request))
         return self.retrieve(request)
 
@@ -139,7 +140,7 @@ class ExamProblems(viewsets.ReadOnlyModelViewSet):
     @action(["POST"], detail=True)
     def void(self, request: Request, pk: int) -> Response:
         """Withdraw the problem from its exam, and leave its sheets out of the results."""
-        reason = checked(request, ExamReasonSerializer)["reason"]
+        reason = values_of(request, ExamReasonSerializer)["reason"]
         invigilation.void_problem(self.get_object(), reason, by=signed_in_user(request))
         return self.retrieve(request)
 

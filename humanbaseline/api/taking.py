@@ -16,7 +16,7 @@ from accounts.models import Role
 from accounts.permissions import has_role, signed_in_user
 from curation.images import image_response
 from humanbaseline import feedback, sittings
-from humanbaseline.api.bodies import ExamReasonSerializer, checked
+from humanbaseline.api.bodies import ExamReasonSerializer
 from humanbaseline.models import (
     MAX_ANSWER_LENGTH,
     MAX_PAPER_SIZE,
@@ -26,6 +26,7 @@ from humanbaseline.models import (
     SittingState,
 )
 from humanbaseline.papers import notices_for, paper_of, shows_image
+from plumbing.api import Strict, values_of
 
 
 class MySittingSerializer(serializers.Serializer):
@@ -76,11 +77,11 @@ class MyPaperSerializer(MySittingSerializer):
         return ExamNoticeSerializer(notices_for(sitting), many=True).data
 
 
-class ConsentSerializer(serializers.Serializer):
+class ConsentSerializer(Strict):
     consents = serializers.BooleanField(default=False)
 
 
-class SaveSerializer(serializers.Serializer):
+class SaveSerializer(Strict):
     position = serializers.IntegerField(min_value=1, max_value=MAX_PAPER_SIZE)
     number = serializers.IntegerField(
         min_value=1, max_value=sittings.MAX_SAVE_NUMBER, help_text="Higher than the sheet's present number."
@@ -91,7 +92,7 @@ class SaveSerializer(serializers.Serializer):
     )
 
 
-class SavesSerializer(serializers.Serializer):
+class SavesSerializer(Strict):
     saves = serializers.ListField(child=SaveSerializer(), max_length=MAX_PAPER_SIZE, default=list)
 
 
@@ -101,7 +102,7 @@ class SaveReceiptSerializer(serializers.Serializer):
     outcome = serializers.CharField(help_text="saved, overtaken or late. Only the first counts.")
 
 
-class ExamFeedbackSerializer(serializers.Serializer):
+class ExamFeedbackSerializer(Strict):
     position = serializers.IntegerField(min_value=1, max_value=MAX_PAPER_SIZE)
     clarity = serializers.IntegerField(min_value=1, max_value=5, allow_null=True, default=None)
     comment = serializers.CharField(max_length=MAX_REMARK_LENGTH, allow_blank=True, default="")
@@ -130,7 +131,7 @@ class MySittings(viewsets.ReadOnlyModelViewSet):
     @action(["POST"], detail=True)
     def start(self, request: Request, pk: int) -> Response:
         """Start the clock."""
-        sittings.start(self.get_object(), **checked(request, ConsentSerializer))
+        sittings.start(self.get_object(), **values_of(request, ConsentSerializer))
         return self.retrieve(request)
 
     @extend_schema(request=SavesSerializer, responses=SaveReceiptSerializer(many=True))
@@ -151,14 +152,14 @@ class MySittings(viewsets.ReadOnlyModelViewSet):
     @action(["POST"], detail=True, url_path="feedback", url_name="feedback")
     def give_feedback(self, request: Request, pk: int) -> Response:
         """Rate a problem's clarity, comment on it or flag it, after the hand-in."""
-        feedback.give_feedback(self.get_object(), **checked(request, ExamFeedbackSerializer))
+        feedback.give_feedback(self.get_object(), **values_of(request, ExamFeedbackSerializer))
         return Response(status=204)
 
     @extend_schema(request=DisputeSerializer, responses={204: None})
     @action(["POST"], detail=True)
     def dispute(self, request: Request, pk: int) -> Response:
         """Dispute a reference that has been shown."""
-        feedback.dispute_reference(self.get_object(), **checked(request, DisputeSerializer))
+        feedback.dispute_reference(self.get_object(), **values_of(request, DisputeSerializer))
         return Response(status=204)
 
     @extend_schema(responses={(200, "image/png"): OpenApiTypes.BINARY})
@@ -171,4 +172,4 @@ class MySittings(viewsets.ReadOnlyModelViewSet):
 
 
 def _saves(request: Request) -> list[sittings.Save]:
-    return [sittings.Save(**save) for save in checked(request, SavesSerializer)["saves"]]
+    return [sittings.Save(**save) for save in values_of(request, SavesSerializer)["saves"]]

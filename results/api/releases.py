@@ -11,11 +11,12 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from accounts.permissions import signed_in_user
+from plumbing.api import Strict
 from results.models import Export, Release
 from results.releases import exporting, making
 
 
-class ReleaseSerializer(serializers.ModelSerializer):
+class ReleaseSerializer(Strict, serializers.ModelSerializer):
     # The service checks that it is new, and says so in the same words as the page.
     version = serializers.RegexField(f"^{making.VERSION_PATTERN.pattern}$")
     questions_percent = serializers.IntegerField(write_only=True, required=False, min_value=0, max_value=100)
@@ -52,7 +53,7 @@ class ReleaseSerializer(serializers.ModelSerializer):
         return making.make_release(by=signed_in_user(self.context["request"]), **validated_data)
 
 
-class PublicationSerializer(serializers.Serializer):
+class PublicationSerializer(Strict):
     is_published = serializers.BooleanField()
 
     def update(self, instance: Release, validated_data: dict[str, Any]) -> Release:
@@ -61,7 +62,7 @@ class PublicationSerializer(serializers.Serializer):
         return instance
 
 
-class ExportSerializer(serializers.ModelSerializer):
+class ExportSerializer(Strict, serializers.ModelSerializer):
     release = serializers.CharField(
         source="release.version",
         required=False,

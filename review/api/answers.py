@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from curation.filters import IdFilter
+from plumbing.api import values_of
 from review import adjudication, marks
 from review.api import serializers
 from review.api.reviews import ReviewRoute
@@ -55,7 +56,7 @@ class Rule(ReviewRoute):
     def post(self, request: Request, pk: int) -> Response:
         """Rules on this answer and all that equal it."""
         answer = adjudication.answer_or_404(self.user, pk)
-        values = self.values(serializers.NewRulingSerializer)
+        values = values_of(request, serializers.NewRulingSerializer)
         revision = get_object_or_404(answer.problem.revisions, number=values.pop("revision"))
         return self.created(adjudication.rule(answer, by=self.user, revision=revision, **values))
 
@@ -70,7 +71,7 @@ class Mark(ReviewRoute):
 
     def put(self, request: Request, pk: int) -> Response:
         answer = marks.markable_or_404(self.user, pk)
-        mark = marks.mark_error(answer, by=self.user, **self.values(self.serializer_class))
+        mark = marks.mark_error(answer, by=self.user, **values_of(request, self.serializer_class))
         return Response(self.get_serializer(mark).data)
 
     def delete(self, request: Request, pk: int) -> Response:

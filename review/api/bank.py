@@ -12,6 +12,7 @@ from accounts.permissions import IsOrganiser
 from curation.access import visible_problems
 from curation.filters import ProblemFilter
 from curation.models import BANK_STATES, Problem
+from plumbing.api import values_of
 from review import bank, translations
 from review.api import serializers
 from review.api.reviews import ReviewRoute
@@ -50,7 +51,7 @@ class _BankAction(ReviewRoute):
     permission_classes = [IsOrganiser]
 
     def act(self, service: Callable[..., bank.Tally]) -> Response:
-        values = self.values(self.serializer_class)  # type: ignore[arg-type]
+        values = values_of(self.request, self.serializer_class)  # type: ignore[arg-type]
         problems = visible_problems(self.user).filter(pk__in=values.pop("problems"))
         return Response(serializers.TallySerializer(service(problems, by=self.user, **values)).data)
 

@@ -18,6 +18,7 @@ from curation.api.base import IsStaff, Route
 from curation.blindness import Names
 from curation.filters import IdFilter
 from curation.models import Problem
+from plumbing.api import values_of
 from review import claims
 from review.api import serializers
 from review.conflicts import colleagues
@@ -66,7 +67,7 @@ class Assignments(_AssignmentRoute, generics.ListAPIView):
     def post(self, request: Request) -> Response:
         """An organiser gives a problem to a reviewer."""
         require_role(self.user, Role.ORGANISER)
-        values = self.values(serializers.NewAssignmentSerializer)
+        values = values_of(request, serializers.NewAssignmentSerializer)
         problem = problem_or_404(self.user, values["problem"])
         reviewer = get_object_or_404(colleagues(), pk=values["reviewer"])
         former = (
@@ -115,7 +116,7 @@ class Decisions(_DiscussionRoute):
     @extend_schema(responses={201: serializers.DecisionSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Approves, returns or rejects a problem. `confirm` and `doubt` end a second look."""
-        problem, values = self.problem, self.values(self.serializer_class)
+        problem, values = self.problem, values_of(request, self.serializer_class)
         revision = get_object_or_404(problem.revisions, **values.pop("revision"))
         outcome = Decision.Outcome(values.pop("outcome"))
         return self.created(decide(problem, outcome, by=self.user, revision=revision, **values))
@@ -134,7 +135,7 @@ class Comments(_DiscussionRoute):
     @extend_schema(responses={201: serializers.CommentSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Starts a thread, or replies in one. Authors cannot read an internal thread."""
-        problem, values = self.problem, self.values(self.serializer_class)
+        problem, values = self.problem, values_of(request, self.serializer_class)
         text, reply_to = values.pop("text"), values.pop("thread_id")
         return self.created(add_comment(problem, text, by=self.user, reply_to=reply_to, **values))
 

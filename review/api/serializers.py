@@ -4,8 +4,8 @@ from typing import Any
 
 from rest_framework import serializers
 
-from curation.api.base import Strict
 from curation.limits import MAX_CHOICES, MAX_LINE_LENGTH
+from plumbing.api import Strict
 from review.adjudication import Widening
 from review.models import CHECKLIST, AnswerClass, Assignment, Comment, Decision, ErrorMark, Translation
 

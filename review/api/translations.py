@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from curation.filters import IdFilter
+from plumbing.api import values_of
 from review import translations
 from review.api import serializers
 from review.api.reviews import ReviewRoute
@@ -43,7 +44,10 @@ class OneTranslation(_TranslationRoute, generics.RetrieveAPIView):
     @extend_schema(request=serializers.TranslationTextSerializer)
     def put(self, request: Request, pk: int) -> Response:
         """Saves a draft, or with `is_done` finishes the translation."""
-        translation, values = self.get_object(), self.values(serializers.TranslationTextSerializer)
+        translation, values = (
+            self.get_object(),
+            values_of(request, serializers.TranslationTextSerializer),
+        )
         text = translations.Text(
             values.pop("statement"), tuple(values.pop("choices")), values.pop("solution")
         )

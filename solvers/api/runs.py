@@ -11,6 +11,7 @@ from rest_framework.response import Response
 
 from accounts.permissions import signed_in_user
 from curation.access import visible_problems
+from plumbing.api import values_of
 from solvers import runs
 from solvers.api import serializers
 from solvers.estimates import estimate_run
@@ -23,9 +24,7 @@ RUNS = Run.objects.prefetch_related(Prefetch("entries", Entry.objects.select_rel
 
 
 def _new_run(request: Request) -> tuple[Run, dict[str, Any]]:
-    serializer = serializers.NewRunSerializer(data=request.data)
-    serializer.is_valid(raise_exception=True)
-    values = {"prompt": Options.load().prompt, **serializer.validated_data}
+    values = {"prompt": Options.load().prompt, **values_of(request, serializers.NewRunSerializer)}
     choice = {name: values.pop(name) for name in ("scope", "domain", "ids")}
     scope = {
         "models": values.pop("models"),
@@ -68,9 +67,8 @@ class OneRun(generics.RetrieveAPIView):
     @extend_schema(request=serializers.RunCapSerializer)
     def patch(self, request: Request, pk: int) -> Response:
         """Changes the spending cap."""
-        run, serializer = self.get_object(), serializers.RunCapSerializer(data=request.data)
-        serializer.is_valid(raise_exception=True)
-        runs.set_cap(run, serializer.validated_data.get("cap", run.cap), by=signed_in_user(request))
+        run, values = self.get_object(), values_of(request, serializers.RunCapSerializer)
+        runs.set_cap(run, values.get("cap", run.cap), by=signed_in_user(request))
         return Response(self.get_serializer(run).data)
 
 
@@ -128,9 +126,7 @@ class ImportAnswers(generics.GenericAPIView):
     @extend_schema(responses={201: serializers.AnswerImportSerializer})
     def post(self, request: Request) -> Response:
         """Adds answers that were made elsewhere. They are graded in the background."""
-        serializer = self.get_serializer(data=request.data)
-        serializer.is_valid(raise_exception=True)
-        values = dict(serializer.validated_data)
+        values = values_of(request, serializers.AnswerFileSerializer)
         file = values.pop("file")
         report = import_answers(
             file, name=file.name, problems=visible_problems(signed_in_user(request)), **values

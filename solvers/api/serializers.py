@@ -5,6 +5,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from plumbing.api import Strict
 from solvers.configuration import active_models
 from solvers.models import Attempt, Call, Entry, Run, Stage
 from solvers.runs import SCOPES
@@ -27,7 +28,7 @@ class RunSerializer(serializers.ModelSerializer):
         fields = ["id", "state", *Run.SETTINGS, "problem_count", "spent", "started_at", "ended_at", "entries"]
 
 
-class NewRunSerializer(serializers.ModelSerializer):
+class NewRunSerializer(Strict, serializers.ModelSerializer):
     models = serializers.SlugRelatedField(
         slug_field="name", queryset=active_models(), many=True, allow_empty=False
     )
@@ -41,7 +42,7 @@ class NewRunSerializer(serializers.ModelSerializer):
         extra_kwargs = {"prompt": {"required": False}}
 
 
-class RunCapSerializer(serializers.ModelSerializer):
+class RunCapSerializer(Strict, serializers.ModelSerializer):
     class Meta:
         model = Run
         fields = ["cap"]
@@ -105,7 +106,7 @@ class TranscriptSerializer(AttemptSerializer):
         return AgentStageSerializer(stages_of(attempt), many=True).data
 
 
-class AnswerFileSerializer(serializers.Serializer):
+class AnswerFileSerializer(Strict):
     file = serializers.FileField()
     model = serializers.CharField(max_length=200)
     skip_unknown = serializers.BooleanField(default=False)

@@ -5,12 +5,13 @@ from typing import Any
 from rest_framework import generics, serializers
 
 from accounts.permissions import signed_in_user
+from plumbing.api import Strict
 from solvers import configuration
 from solvers.configuration import active_endpoints, active_models
 from solvers.models import Endpoint, LanguageModel
 
 
-class EndpointSerializer(serializers.ModelSerializer):
+class EndpointSerializer(Strict, serializers.ModelSerializer):
     key = serializers.CharField(write_only=True, required=False, allow_blank=True, max_length=8000)
 
     class Meta:
@@ -27,7 +28,7 @@ class EndpointSerializer(serializers.ModelSerializer):
         return instance
 
 
-class LanguageModelSerializer(serializers.ModelSerializer):
+class LanguageModelSerializer(Strict, serializers.ModelSerializer):
     endpoint = serializers.PrimaryKeyRelatedField(
         queryset=active_endpoints(), pk_field=serializers.IntegerField(min_value=1, max_value=2**62)
     )

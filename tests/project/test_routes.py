@@ -1,11 +1,14 @@
 """Every page and API route, as every role and as a stranger."""
 
+import re
 from copy import deepcopy
 
 import pytest
 from django.db import transaction
 from django.test import Client
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from django.urls import reverse
+from drf_spectacular.generators import SchemaGenerator
 
 from tests.project.campaign import ANSWER, KEY, MARKUP, QUESTION, SOLUTION, build_campaign
 from tests.project.routes import ANYONE, ITS_PEOPLE, KNOWN, addresses, routed
@@ -79,3 +82,24 @@ def test_nobody_reaches_what_is_not_theirs(campaign, client_of, api_of):
     assert saw_the_answer == ITS_PEOPLE
     ours = [path for _name, path, who in routes if who and not path.startswith("/account/")]
     assert [path for path in ours if path not in reached] == []
+
+
+def test_every_api_route_that_takes_a_body_refuses_a_misspelt_field(campaign, api_of):
+    programs = [api_of(campaign.people[role]) for role in ("organiser", "reviewer", "taker")]
+    paths = [path for _name, path, _who in addresses(campaign)]
+    asked, lenient = 0, []
+    for template, operations in SchemaGenerator().get_schema(public=True)["paths"].items():
+        pattern = re.sub(r"\{\w+\}", "[^/]+", template.replace("{id}", r"\d+"))
+        path = next(path for path in paths if re.fullmatch(pattern, path))
+        for method, operation in operations.items():
+            if "requestBody" not in operation:
+                continue
+            body = ('{"caps": 1}', "application/json")
+            if "application/json" not in operation["requestBody"]["content"]:
+                body = (encode_multipart(BOUNDARY, {"caps": 1}), MULTIPART_CONTENT)
+            asked += 1
+            replies = (program.generic(method.upper(), path, *body).content for program in programs)
+            if b'{"caps":["There is no such field."]}' not in replies:
+                lenient.append(f"{method} {template}")
+    assert lenient == []
+    assert asked > 40
