@@ -201,7 +201,8 @@ def test_the_api_makes_publishes_and_exports_a_release(organiser, api_of):
     made = api.post("/api/v1/releases/", {"version": "1.0", "licence": "mit", "private_percent": 25}).json()
     assert made["split_sizes"] == {"public": 3, "questions": 0, "private": 1}
     assert api.post("/api/v1/releases/", {"version": "1.0", "licence": "mit"}).status_code == 400
-    api.patch(f"/api/v1/releases/{made['id']}/", {"is_published": True, "version": "9"})
+    assert api.patch(f"/api/v1/releases/{made['id']}/", {"version": "9"}).status_code == 400
+    api.patch(f"/api/v1/releases/{made['id']}/", {"is_published": True})
     assert api.get("/api/v1/releases/").json()["results"] == [made | {"is_published": True}]
     export = api.post("/api/v1/exports/", {"release": "1.0", "format": "json"}).json()
     assert (export["status"], export["filename"]) == ("ready", "release-1.0-json-public.zip")
