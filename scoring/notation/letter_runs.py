@@ -5,7 +5,7 @@ import re
 from scoring.notation import prose, vocabulary
 from scoring.notation.tokens import TOUCHING, Token
 
-_FUNCTIONS = (vocabulary.FUNCTIONS.keys() - vocabulary.COMMAND_ONLY_FUNCTIONS) | {"sqrt"}
+_FUNCTIONS = (vocabulary.FUNCTIONS.keys() - vocabulary.UPRIGHT_FUNCTIONS) | {"sqrt"}
 _RESPELLED = {
     "inf": "infty",
     "infinity": "infty",
@@ -33,6 +33,7 @@ _NUMBERS = {
     "six": "6",
 }
 _INFINITE = ("infinite", "无穷大")
+_STARTS_ARGUMENT = vocabulary.words("open { | letter number frac sqrt accent function ^")
 _OPERATORS = vocabulary.words("+ - pm * / ^ _")
 
 
@@ -84,6 +85,8 @@ def _classify(tokens: list[Token], at: int, declared: frozenset[str]) -> str:
     if letters in vocabulary.BRACKETED_FUNCTIONS:
         is_applied = following.text == "(" or (letters == "sinc" and token.upright)
         return "name" if is_applied else "prose" if token.upright else "product"
+    if letters in vocabulary.UPRIGHT_FUNCTIONS and token.upright and _starts_argument(following):
+        return "name"
     if letters in _NAMES or (following.kind == "open" and _is_function_in_capitals(token)):
         return "name"
     if at and tokens[at - 1].kind == "unit" and token.gap and prose.joins_prose(letters) and len(letters) > 1:
@@ -96,6 +99,10 @@ def _classify(tokens: list[Token], at: int, declared: frozenset[str]) -> str:
     is_label = at == 0 and following.kind in ("relation", ":")
     is_in_sentence = any(_is_wordlike(tokens[near]) for near in (at - 1, at + 1) if 0 <= near < len(tokens))
     return "prose" if (is_label or is_in_sentence) and not _holds_names(letters) else "product"
+
+
+def _starts_argument(token: Token) -> bool:
+    return token.kind in _STARTS_ARGUMENT or (token.kind == "word" and not token.upright)
 
 
 def _is_function_in_capitals(word: Token) -> bool:

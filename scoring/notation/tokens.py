@@ -99,7 +99,11 @@ class _Scanner:
                 self.emit(*meaning, start)
 
     def letters(self, letters: str, start: int) -> None:
-        if self.font == "operator":
+        if self.font == "operator" and letters in vocabulary.UPRIGHT_FUNCTIONS:
+            # It may be a subscript, as in v_{\operatorname{th}}, so it is settled later.
+            self.emit("word", letters, start)
+            self.tokens[-1] = self.tokens[-1]._replace(upright=True)
+        elif self.font == "operator":
             function = vocabulary.FUNCTIONS.get(letters.lower()) or {"Re": "re", "Im": "im"}.get(letters)
             self.emit("function" if function else "word", function or letters, start)
         elif self.font == "bold":

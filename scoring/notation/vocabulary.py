@@ -30,12 +30,19 @@ TYPED_LETTERS = GREEK | words("hbar varepsilon varphi vartheta")
 CIRCULAR = words("sin cos tan cot sec csc")
 INVERTIBLE = CIRCULAR | {name + "h" for name in CIRCULAR}
 _OF_PROGRAMS = words("pow hypot factorial binomial")
+# As Chinese and Russian textbooks write them.
+_SHORT_NAMES = {"tg": "tan", "ctg": "cot", "sh": "sinh", "ch": "cosh", "th": "tanh", "cth": "coth"} | {
+    "arsh": "asinh",
+    "arch": "acosh",
+    "arth": "atanh",
+}
 FUNCTIONS = (
     {name: name for name in INVERTIBLE | words("exp ln erf erfc max min abs floor ceil sinc") | _OF_PROGRAMS}
     | {prefix + name: "a" + name for name in INVERTIBLE for prefix in ("arc", "a")}
     | {"ar" + name + "h": "a" + name + "h" for name in CIRCULAR}
     | {"log": "ln", "lg": "lg", "sgn": "sign", "sign": "sign", "cbrt": "cbrt"}
-    | {"tg": "tan", "ctg": "cot", "arctg": "atan", "cosec": "csc", "cosech": "csch"}
+    | {"arctg": "atan", "arcctg": "acot", "cosec": "csc", "cosech": "csch"}
+    | _SHORT_NAMES
     | {"fabs": "abs", "power": "pow", "comb": "binomial"}
 )
 # Typed without a backslash or a bracket, these are likelier products or words: `asin x` is a sin x.
@@ -44,7 +51,8 @@ BRACKETED_FUNCTIONS = (
     | _OF_PROGRAMS
     | {"a" + name for name in INVERTIBLE}
 )
-COMMAND_ONLY_FUNCTIONS = words("lg tg ctg")
+# In a formula's own font these are products: `ch` is c times h.
+UPRIGHT_FUNCTIONS = words("lg") | _SHORT_NAMES.keys()
 
 RELATIONS = {
     "=": ["=", "==", ":=", "≡", "≔", *commands("equiv coloneqq triangleq")],
