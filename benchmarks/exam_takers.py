@@ -138,6 +138,7 @@ class Taker:
         save = {
             "position": position,
             "number": self.number,
+            "base": max(0, self.number - self.paper_size),
             "text": text,
             "working": working,
             "read_as": "symbolic",

@@ -63,7 +63,9 @@ def load_sitting(pk: int) -> Sitting | None:
     return sitting
 
 
-def write_if_newer(*, sitting: int, position: int, number: int, text: str, working: str) -> bool:
+def write_if_next(
+    *, sitting: int, position: int, number: int, base: int, text: str | None, working: str | None
+) -> bool:
     """One statement, so the row's own lock orders it against other saves and against the closing."""
     written = {"text": text, "working": working, "saved_at": timezone.now()}
     values = [
@@ -71,8 +73,9 @@ def write_if_newer(*, sitting: int, position: int, number: int, text: str, worki
     ]
     with connection.cursor() as cursor:
         cursor.execute(
-            "UPDATE humanbaseline_sheet SET text = %s, working = %s, saved_at = %s, number = %s "
-            "WHERE sitting_id = %s AND position = %s AND number < %s AND NOT is_closed",
-            [*values, number, sitting, position, number],
+            "UPDATE humanbaseline_sheet "
+            "SET text = COALESCE(%s, text), working = COALESCE(%s, working), saved_at = %s, number = %s "
+            "WHERE sitting_id = %s AND position = %s AND number <= %s AND NOT is_closed",
+            [*values, number, sitting, position, min(base, number - 1)],
         )
         return cursor.rowcount > 0

@@ -13,7 +13,7 @@ from django.utils.safestring import SafeString
 
 from curation.content import Content, image_digests
 from humanbaseline.hot_queries import BuiltOnce
-from humanbaseline.models import Sheet, Sitting
+from humanbaseline.models import Announcement, Sheet, Sitting
 from plumbing.markup import render_markdown
 
 
@@ -80,9 +80,14 @@ def notices_for(sitting: Sitting) -> list[Notice]:
     if not sitting.exam.news_number:
         return []
     positions = dict(sitting.sheets.values_list("exam_problem", "position")) if sitting.started_at else {}
+    return notices_among(sitting.exam.announcements.all(), positions)
+
+
+def notices_among(announcements: Iterable[Announcement], positions: dict[int, int]) -> list[Notice]:
+    """`positions` gives the place of each problem on one paper."""
     return [
         Notice(each.text, positions.get(each.exam_problem_id or 0), each.created_at)
-        for each in sitting.exam.announcements.all()
+        for each in announcements
         if each.exam_problem_id is None or each.exam_problem_id in positions
     ]
 

@@ -1,5 +1,6 @@
 """The results of one exam, and its sheets under pseudonyms."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -34,7 +35,10 @@ class Report:
     question_changed: int
     unreadable_reference: int
     ungraded: int
+    # Of those counted.
     blank: int
+    undecided: int
+    unreadable: int
     empty_sittings: int
     scores: "Scores"
     scores_with_empty_sittings: "Scores"
@@ -66,12 +70,14 @@ def exam_report(exam: Exam, *, by: User) -> Report:
         reason: [] for reason in (COUNTED, VOIDED, EMPTY_SITTING, CHANGED, BAD_REFERENCE, UNGRADED)
     }
     blank = 0
+    unruled: Counter[str] = Counter()
     sheets: Any = finished_sheets(exam).order_by("pk")
-    for reason, sitting, problem, eed, text in sheets.values_list(
-        "left_out", "sitting", "exam_problem", "eed", "text"
+    for reason, sitting, problem, eed, text, verdict, ruling in sheets.values_list(
+        "left_out", "sitting", "exam_problem", "eed", "text", "answer__grade__verdict", "answer__ruling"
     ):
         rows.setdefault(reason, []).append((sitting, problem, eed))
         blank += reason == COUNTED and not text.strip()
+        unruled[verdict] += reason == COUNTED and ruling is None
     empty = rows[EMPTY_SITTING]
     return Report(
         counted=len(rows[COUNTED]),
@@ -81,6 +87,8 @@ def exam_report(exam: Exam, *, by: User) -> Report:
         unreadable_reference=len(rows[BAD_REFERENCE]),
         ungraded=len(rows[UNGRADED]),
         blank=blank,
+        undecided=unruled[Verdict.UNDECIDED],
+        unreadable=unruled[Verdict.UNREADABLE],
         empty_sittings=len({row[0] for row in empty}),
         scores=_scores(tuple(rows[COUNTED])),
         scores_with_empty_sittings=_scores(tuple(rows[COUNTED] + empty)),

@@ -1,8 +1,9 @@
 """What a taker does: start, save and hand in."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import NamedTuple
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
@@ -13,7 +14,7 @@ from django.utils.translation import gettext as _
 from accounts.models import Role, User
 from humanbaseline.closing import close_if_overdue, close_sittings
 from humanbaseline.deadline import is_overdue
-from humanbaseline.hot_queries import write_if_newer
+from humanbaseline.hot_queries import write_if_next
 from humanbaseline.models import (
     MAX_ANSWER_LENGTH,
     MAX_PAPER_SIZE,
@@ -27,31 +28,53 @@ from plumbing.errors import Refused
 from plumbing.surrogates import SURROGATE
 
 MAX_SAVE_NUMBER = 2**53 - 1
+BOXES = ("text", "working")
 _KEPT_PER_SHEET = 20
 
 
 @dataclass(frozen=True)
 class Save:
-    """One sheet as the taker has it. Of two saves to a sheet, the one with the higher number stands."""
+    """Of two saves to a sheet, the one with the higher number stands. A box that is None stays as it is."""
 
     position: int
     number: int
-    text: str
-    working: str = ""
+    text: str | None
+    working: str | None = ""
+    # The sheet's number when the taker last saw it. What came since is kept apart if this replaces it.
+    base: int = MAX_SAVE_NUMBER
 
     def __post_init__(self) -> None:
-        if [type(value) for value in vars(self).values()] != [int, int, str, str]:
+        boxes = {name: box for name in BOXES if (box := getattr(self, name)) is not None}
+        numbers = (self.position, self.number, self.base)
+        if {*map(type, numbers)} != {int} or {*map(type, boxes.values())} - {str}:
             raise Refused(_("A save needs a whole position and number, and text."))
-        if not (1 <= self.position <= MAX_PAPER_SIZE and 1 <= self.number <= MAX_SAVE_NUMBER):
+        is_numbered = 1 <= self.number <= MAX_SAVE_NUMBER and 0 <= self.base <= MAX_SAVE_NUMBER
+        if not (1 <= self.position <= MAX_PAPER_SIZE and is_numbered):
             raise Refused(_("The position or the number of this save is out of range."))
-        if len(self.text) > MAX_ANSWER_LENGTH or len(self.working) > MAX_WORKING_LENGTH:
+        if len(self.text or "") > MAX_ANSWER_LENGTH or len(self.working or "") > MAX_WORKING_LENGTH:
             limits = {"answer": MAX_ANSWER_LENGTH, "working": MAX_WORKING_LENGTH}
             raise Refused(
                 _("An answer can have %(answer)s characters, and its working %(working)s.") % limits
             )
         # Half an emoji, as a browser can leave at a box's limit, is nothing that the taker meant.
-        for name in ("text", "working"):
-            object.__setattr__(self, name, SURROGATE.sub("\ufffd", getattr(self, name)))
+        for name, box in boxes.items():
+            object.__setattr__(self, name, SURROGATE.sub("\ufffd", box))
+
+
+class Written(NamedTuple):
+    number: int
+    text: str
+    working: str
+
+    def after(self, save: Save) -> "Written":
+        return Written(
+            save.number,
+            self.text if save.text is None else save.text,
+            self.working if save.working is None else save.working,
+        )
+
+    def boxes_unlike(self, other: "Written") -> list[str]:
+        return [name for name in BOXES if getattr(self, name) != getattr(other, name)]
 
 
 class Outcome(StrEnum):
@@ -64,8 +87,10 @@ class Outcome(StrEnum):
 class Receipt:
     save: Save
     outcome: Outcome
-    # What the sheet holds instead, if the save does not count.
-    standing: Save | None = None
+    # What the sheet now holds, if the sender may not know it.
+    standing: Written | None = None
+    # The number of an unseen save, part of which this one replaced.
+    replaced: int | None = None
 
 
 def sittings_of(user: User) -> QuerySet[Sitting]:
@@ -140,20 +165,33 @@ def _require_taker(sitting: Sitting) -> None:
 
 
 def _save(sitting: Sitting, save: Save) -> Receipt:
-    if write_if_newer(sitting=sitting.pk, **vars(save)):
+    if write_if_next(sitting=sitting.pk, **vars(save)):
         return Receipt(save, Outcome.SAVED)
-    standing = sitting.sheets.get(position=save.position)
-    if (standing.text, standing.working) == (save.text, save.working):
-        return Receipt(save, Outcome.SAVED)
-    outcome = Outcome.LATE if save.number > standing.number else Outcome.OVERTAKEN
-    _keep(standing, save, cause=outcome)
-    held = Save(save.position, standing.number, standing.text, standing.working) if standing.number else None
-    return Receipt(save, outcome, held)
+    return _reconcile(sitting, save)
 
 
 @transaction.atomic
-def _keep(sheet: Sheet, save: Save, *, cause: str) -> None:
-    kept = KeptSave(sheet=sheet, cause=cause, number=save.number, text=save.text, working=save.working)
+def _reconcile(sitting: Sitting, save: Save) -> Receipt:
+    """The save is a repeat, is late, or has crossed with one from another device."""
+    sheet = sitting.sheets.select_for_update().get(position=save.position)
+    standing = Written(sheet.number, sheet.text, sheet.working)
+    wanted = standing.after(save)
+    changed = standing.boxes_unlike(wanted)
+    if write_if_next(sitting=sitting.pk, **vars(replace(save, base=standing.number))):
+        if any(getattr(standing, name) for name in changed):
+            _keep(sheet, standing, cause=Outcome.OVERTAKEN)
+        standing, changed = wanted, []
+    if not changed:
+        # Looked up, so that a repeat says it too: the first receipt may have been lost.
+        unseen = sheet.kept_saves.filter(number__gt=save.base, number__lt=save.number)
+        return Receipt(save, Outcome.SAVED, standing, unseen.values_list("number", flat=True).last())
+    outcome = Outcome.LATE if save.number > standing.number else Outcome.OVERTAKEN
+    _keep(sheet, wanted, cause=outcome)
+    return Receipt(save, outcome, standing)
+
+
+def _keep(sheet: Sheet, written: Written, *, cause: str) -> None:
+    kept = KeptSave(sheet=sheet, cause=cause, **written._asdict())
     KeptSave.objects.bulk_create([kept], ignore_conflicts=True)
     # The first few and the last are what an organiser needs, and a stuck page must not fill the disk.
     of_this_cause = list(sheet.kept_saves.filter(cause=cause).values_list("pk", flat=True))

@@ -84,6 +84,8 @@ class AnnouncementSerializer(Strict):
 class ExamReportSerializer(serializers.Serializer):
     counted = serializers.IntegerField()
     blank = serializers.IntegerField(help_text="Of those counted.")
+    undecided = serializers.IntegerField(help_text="Of those counted. They score 0 until a person rules.")
+    unreadable = serializers.IntegerField(help_text="Likewise.")
     voided = serializers.IntegerField()
     in_empty_sittings = serializers.IntegerField()
     empty_sittings = serializers.IntegerField()

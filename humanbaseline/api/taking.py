@@ -81,15 +81,23 @@ class ConsentSerializer(Strict):
     consents = serializers.BooleanField(default=False)
 
 
+def _box(length: int) -> serializers.CharField:
+    return serializers.CharField(
+        max_length=length,
+        allow_blank=True,
+        trim_whitespace=False,
+        default=None,
+        help_text="Left out, it stays as it is.",
+    )
+
+
 class SaveSerializer(Strict):
     position = serializers.IntegerField(min_value=1, max_value=MAX_PAPER_SIZE)
     number = serializers.IntegerField(
         min_value=1, max_value=sittings.MAX_SAVE_NUMBER, help_text="Higher than the sheet's present number."
     )
-    text = serializers.CharField(max_length=MAX_ANSWER_LENGTH, allow_blank=True, trim_whitespace=False)
-    working = serializers.CharField(
-        max_length=MAX_WORKING_LENGTH, allow_blank=True, trim_whitespace=False, default=""
-    )
+    text = _box(MAX_ANSWER_LENGTH)
+    working = _box(MAX_WORKING_LENGTH)
 
 
 class SavesSerializer(Strict):

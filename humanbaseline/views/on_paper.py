@@ -1,5 +1,7 @@
 """The organiser's pages for an exam that is sat on paper."""
 
+from collections import defaultdict
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.http.response import HttpResponseBase
@@ -12,9 +14,9 @@ from curation.images import image_response
 from humanbaseline import paper_import
 from humanbaseline.forms import SheetsForm
 from humanbaseline.models import Exam, Sheet
-from humanbaseline.papers import papers_of
-from humanbaseline.views.downloads import table_download
+from humanbaseline.papers import notices_among, papers_of
 from humanbaseline.views.organising import matching_sittings, organisers_only
+from plumbing.downloads import table_download
 from plumbing.forms import posted, succeeds
 from plumbing.markup import render_markdown
 from plumbing.paging import page_of
@@ -52,11 +54,16 @@ def print_papers(request: SignedInRequest, pk: int) -> HttpResponse:
         sittings = sittings.filter(pk=int(one[:18]))
     page = page_of(request, sittings, size=_PROBLEMS_IN_ONE_PRINT // exam.paper_size)
     sheets = Sheet.objects.filter(sitting__in=[sitting.pk for sitting in page])
-    papers = papers_of(sheets)
+    papers, announcements = papers_of(sheets), list(exam.announcements.all())
+    positions: defaultdict[int, dict[int, int]] = defaultdict(dict)
+    for paper, problem, position in sheets.values_list("sitting", "exam_problem", "position"):
+        positions[paper][problem] = position
     context = {
         "exam": exam,
         "page": page,
-        "papers": [(sitting, papers[sitting.pk]) for sitting in page],
+        "papers": [
+            (each, papers[each.pk], notices_among(announcements, positions[each.pk])) for each in page
+        ],
         "instructions": render_markdown(exam.instructions),
         "consent": render_markdown(exam.consent),
     }

@@ -14,8 +14,8 @@ from curation.search import search
 from humanbaseline import invigilation, report
 from humanbaseline.forms import AnnouncementForm
 from humanbaseline.models import Exam, ExamProblem
-from humanbaseline.views.downloads import table_download
 from humanbaseline.views.organising import organisers_only
+from plumbing.downloads import table_download
 from plumbing.errors import Refused
 from plumbing.paging import page_of, searched_for
 

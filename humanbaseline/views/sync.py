@@ -1,6 +1,6 @@
 """The one request that an open paper makes. It carries saves up, and the time and any news down.
 
-    {"saves": [{"position", "number", "text", "working", "read_as"}], "hand_in": false,
+    {"saves": [{"position", "number", "base", "text", "working", "read_as"}], "hand_in": false,
      "news": the announcements' number that the page has, "have": each sheet's number, by position}
 
 With thousands of takers this runs hundreds of times a second, so a plain save takes two queries.
@@ -31,7 +31,7 @@ def sync(request: HttpRequest, sitting: Sitting) -> HttpResponse:
     try:
         message = json.loads(request.body)
         sent = message.get("saves", [])[: MAX_PAPER_SIZE + 1]
-        saves = [Save(each["position"], each["number"], each["text"], each["working"]) for each in sent]
+        saves = [Save(**{name: each[name] for name in each.keys() - {"read_as"}}) for each in sent]
         types = [str(each.get("read_as")) for each in sent]
         have = {int(position): int(number) for position, number in message.get("have", {}).items()}
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
@@ -52,7 +52,7 @@ def sync(request: HttpRequest, sitting: Sitting) -> HttpResponse:
 
 def clock(sitting: Sitting) -> dict[str, Any]:
     return {
-        "state": sitting.state,
+        "state": "voided" if sitting.void_reason else sitting.state,
         "seconds_left": sitting.seconds_left,
         "extra_minutes": sitting.all_extra_minutes,
         # Pages number their saves by this clock, which puts two devices' saves in the order of typing.
@@ -62,12 +62,14 @@ def clock(sitting: Sitting) -> dict[str, Any]:
 
 
 def _receipt(receipt: Receipt, read_as: str) -> dict[str, Any]:
+    text = (receipt.standing or receipt.save).text
     return {
         "position": receipt.save.position,
         "number": receipt.save.number,
         "outcome": receipt.outcome,
-        "standing": receipt.standing and vars(receipt.standing),
-        "reading": vars(preview((receipt.standing or receipt.save).text, read_as)),
+        "standing": receipt.standing and receipt.standing._asdict(),
+        "replaced": receipt.replaced,
+        "reading": None if text is None else vars(preview(text, read_as)),
     }
 
 

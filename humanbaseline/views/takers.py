@@ -13,8 +13,8 @@ from accounts.permissions import SignedInRequest
 from humanbaseline import invigilation, links, roster
 from humanbaseline.forms import ExtensionForm, RosterForm
 from humanbaseline.models import UNFINISHED, Exam, Sitting
-from humanbaseline.views.downloads import table_download
 from humanbaseline.views.organising import matching_sittings, organisers_only, posted_minutes
+from plumbing.downloads import table_download
 from plumbing.errors import Refused
 from plumbing.forms import posted, succeeds
 from plumbing.paging import page_of

@@ -4,6 +4,7 @@ from dataclasses import replace
 from io import BytesIO
 
 import pytest
+from django.urls import reverse
 
 from accounts.people import remove_person
 from curation.models import Answer, Finding
@@ -56,6 +57,23 @@ def test_the_report_counts_each_kind_that_is_left_out(organiser):
     figures = describe_problems(exam, list(exam.problems.all()))
     assert [sum(row[name] for row in figures) for name in ("dealt", "counted", "correct")] == [12, 6, 3]
     assert len(list(sheet_rows(exam, by=organiser, counted_only=True))) == 6
+
+
+def test_the_report_says_which_sheets_wait_for_a_ruling(organiser, client_of):
+    exam = make_exam()
+    sit(sittings_in(exam)[0], "x or y", RIGHT)
+    sweep()
+    page = client_of(organiser).get(reverse("humanbaseline:report", args=[exam.pk])).text
+    assert "0 undecided and 1 unreadable" in page
+
+
+def test_a_correction_is_printed_on_the_papers_that_have_its_problem(organiser, client_of):
+    exam = make_exam(2, problems=4)
+    pin = sittings_in(exam)[0].sheets.get(position=2).exam_problem
+    invigilation.announce(exam, "Take g as constant.", about=pin, by=organiser)
+    invigilation.announce(exam, "No calculators.", by=organiser)
+    page = client_of(organiser).get(reverse("humanbaseline:print", args=[exam.pk])).text
+    assert [page.count(text) for text in ("Correction to problem 2", "Take g", "No calculators")] == [1, 1, 2]
 
 
 def test_voiding_after_grading_and_undoing_it(organiser):

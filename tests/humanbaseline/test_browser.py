@@ -154,6 +154,36 @@ def test_two_tabs_and_a_second_device_keep_the_newest_typing(sitting, open_paper
     assert "+many+keys" in KeptSave.objects.last().text
 
 
+@pytest.mark.parametrize("reloads", [False, True])
+def test_a_stale_device_does_not_erase_a_saved_answer(sitting, open_paper, reloads):
+    laptop, phone = open_paper(sitting), open_paper(sitting)
+    phone.on("dialog", lambda dialog: dialog.accept())
+    phone.context.route("**/sync/", lambda route: route.abort())
+    laptop.fill("#answer-1", "7mg")
+    laptop.fill("#working-1", "A page of working")
+    expect_status(laptop, "Saved")
+    phone.fill("#working-1", "oops")
+    expect_status(phone, "Not saved yet")
+    if reloads:
+        phone.reload()
+    phone.context.unroute("**/sync/")
+    expect(phone.locator("#alerts")).to_contain_text("Problem 1 was also written on another device")
+    expect(phone.locator("#answer-1")).to_have_value("7mg")
+    phone.fill("#working-1", "oops again")
+    expect_status(phone, "Saved")
+    assert sitting.sheets.values_list("text", "working").get(position=1) == ("7mg", "oops again")
+    assert [kept.working for kept in KeptSave.objects.all()] == ["A page of working"]
+
+
+def test_a_taker_who_is_voided_while_writing_is_told_so(sitting, open_paper, organiser):
+    page = open_paper(sitting)
+    invigilation.void_sitting(fresh(sitting), "Used notes", by=organiser)
+    next_heartbeat(page)
+    expect(page.locator("#ended")).to_have_text(
+        f"{sitting.exam} The organiser has voided this sitting.", use_inner_text=True
+    )
+
+
 def test_a_wrong_clock_and_time_zone_change_nothing(sitting, open_paper):
     page = open_paper(sitting, timezone_id="Pacific/Kiritimati")
     for year in (2001, 2090):

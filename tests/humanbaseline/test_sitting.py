@@ -76,6 +76,18 @@ def test_an_older_save_never_replaces_a_newer_one():
     assert [(sheet["position"], sheet["text"]) for sheet in newer] == [(1, "new")]
 
 
+def test_a_device_that_missed_a_save_replaces_only_its_box_and_what_it_replaced_is_kept():
+    sitting = started()
+    save_sheets(sitting, [Save(1, 5, "7mg", "A page of working", base=0)])
+    for _ in range(2):  # The first reply may be lost.
+        [receipt] = save_sheets(sitting, [Save(1, 9, None, " ", base=0)])
+        assert (receipt.outcome, receipt.standing, receipt.replaced) == ("saved", (9, "7mg", " "), 5)
+    assert list(KeptSave.objects.values_list("text", "working")) == [("7mg", "A page of working")]
+    save_sheets(sitting, [Save(2, 5, "x", None, base=0)])
+    [receipt] = save_sheets(sitting, [Save(2, 6, None, "why", base=0)])
+    assert (receipt.standing, receipt.replaced, KeptSave.objects.count()) == ((6, "x", "why"), None, 1)
+
+
 def test_a_save_takes_two_queries(django_assert_num_queries):
     sitting = started()
     client = by_link(sitting)
@@ -109,7 +121,8 @@ def test_any_text_comes_back_as_it_was_typed():
                 '"position": 3, "number": 1, "text": ""',
                 '"position": 1, "number": 2, "text": ""',
                 '"position": 2, "number": 1e99, "text": ""',
-                '"position": 2, "number": 1, "text": null',
+                '"position": 2, "number": 1, "text": 7',
+                '"position": 2, "number": 1, "base": -1, "text": ""',
                 f'"position": 2, "number": 1, "text": "{"x" * 5001}"',
             ]
         ),

@@ -77,6 +77,7 @@ export async function typeset(root = document) {
     formula.style.fontSize = `${Math.max(SMALLEST_SCALE, share - 0.01)}em`;
     // It can still be too wide, now or in a narrower window, and must then scroll by keyboard too.
     formula.classList.add("overflowing");
+    formula.classList.toggle("cut", share < SMALLEST_SCALE);
     formula.tabIndex = 0;
   }
 }

@@ -34,7 +34,7 @@ let isClosed = false;
 
 function typed(sheet) {
   sheet.number = Math.max(sheet.number + 1, clock.now);
-  drafts.keep(sheet.save);
+  drafts.keep(sheet.save, sheet.boxes);
   const now = performance.now();
   firstTypedAt ??= now;
   syncIn(Math.max(Math.min(PAUSE_MS, firstTypedAt + LONGEST_WAIT_MS - now), sentAt + SHORTEST_GAP_MS - now));
@@ -82,7 +82,9 @@ function receive(reply) {
   for (const receipt of reply.receipts) {
     const sheet = sheetAt(receipt.position);
     drafts.settle(receipt);
-    if (receipt.outcome === "saved") sheet.acknowledge(receipt);
+    const rival = receipt.outcome === "overtaken" ? receipt.standing.number : receipt.replaced;
+    if (rival && !sheet.wasTypedHere(rival)) tell("crossed", words.crossed.replace("{}", sheet.position));
+    if (receipt.outcome === "saved") sheet.confirm(receipt);
     if (receipt.outcome === "overtaken") {
       // Two tabs can pick the same number. The server's text stands unless more has been typed here since.
       if (sheet.number === receipt.number) sheet.number = -1;
@@ -102,8 +104,8 @@ function receive(reply) {
 function showEnd(state) {
   isClosed = true;
   const ended = document.getElementById("ended");
-  for (const notice of ended.querySelectorAll("[data-state]")) notice.hidden = notice.dataset.state !== state;
-  document.getElementById("writing").hidden = document.querySelector(".exam-bar").hidden = true;
+  for (const part of ended.querySelectorAll("[data-state]")) part.hidden = !part.dataset.state.includes(state);
+  document.getElementById("writing").hidden = bar.hidden = true;
   dialog.close();
   window.mathVirtualKeyboard?.hide();
   ended.hidden = false;
@@ -170,12 +172,12 @@ dialog.addEventListener("close", () => {
 });
 
 drafts.watch(
-  (save) => {
-    sheetAt(save.position).take(save);
+  (save, boxes) => {
+    sheetAt(save.position).take(save, boxes);
     showStatus();
   },
   (receipt) => {
-    if (receipt.outcome === "saved") sheetAt(receipt.position).acknowledge(receipt);
+    if (receipt.outcome === "saved") sheetAt(receipt.position).confirm(receipt);
     showStatus();
   },
 );
@@ -185,6 +187,10 @@ document.addEventListener("visibilitychange", () => (document.hidden && !unsaved
 addEventListener("beforeunload", (event) => {
   if (unsaved().length && !isClosed) event.preventDefault();
 });
+
+// Alerts make the bar taller, and a link must not scroll its target under it.
+const bar = document.querySelector(".exam-bar");
+new ResizeObserver(() => (document.documentElement.style.scrollPaddingTop = `${bar.offsetHeight + 16}px`)).observe(bar);
 
 clock.set(start);
 for (const draft of drafts.all()) {

@@ -2,7 +2,16 @@
 
 import { element, tell, words } from "./display.js";
 
+const BOXES = ["text", "working"];
+
 export class Sheet {
+  // Only the boxes that were typed in are sent, so that a stale page cannot erase the other.
+  #edited = new Set();
+  // The number of the last save that this page has seen whole.
+  #base = 0;
+  // The numbers of this browser's own saves, whose receipts may have been lost.
+  #typedHere = new Set();
+
   constructor(stored, onTyped) {
     this.position = stored.position;
     this.section = document.getElementById(`problem-${this.position}`);
@@ -15,8 +24,10 @@ export class Sheet {
     for (const box of [this.text, this.working]) {
       box.disabled = false;
       box.addEventListener("input", () => {
+        this.#edited.add(box.name);
         this.#showText();
         onTyped(this);
+        this.#typedHere.add(this.number);
       });
     }
     this.section.querySelector("[data-editor]")?.addEventListener("click", ({ target }) => this.#toggleEditor(target));
@@ -31,8 +42,13 @@ export class Sheet {
   }
 
   get save() {
-    const { position, number, text, working, section } = this;
-    return { position, number, text: text.value, working: working.value, read_as: section.dataset.type };
+    const [text, working] = BOXES.map((name) => (this.#edited.has(name) ? this[name].value : null));
+    const { position, number, section } = this;
+    return { position, number, base: this.#base, text, working, read_as: section.dataset.type };
+  }
+
+  get boxes() {
+    return Object.fromEntries(BOXES.map((name) => [name, this[name].value]));
   }
 
   set isLocked(isLocked) {
@@ -43,23 +59,44 @@ export class Sheet {
     this.section.querySelector(".withdrawn").hidden = !isWithdrawn;
   }
 
-  // What was typed elsewhere replaces what is here only if it is newer.
-  take(save) {
+  // What was typed elsewhere replaces what is here only if it is newer. Another tab also gives its `boxes`.
+  take(save, boxes) {
     if (save.number <= this.number) return;
     this.number = save.number;
-    if (this.text.value !== save.text) this.text.value = save.text;
-    if (this.working.value !== save.working) this.working.value = save.working;
-    this.#showText();
+    this.#base = save.base ?? save.number;
+    if ("base" in save) this.#typedHere.add(save.number);
+    const typed = BOXES.filter((name) => save[name] !== null);
+    for (const name of typed) this.#edited.add(name);
+    this.#fill(boxes ? BOXES : typed, boxes ?? save);
   }
 
   takeFromServer(stored) {
     this.take(stored);
-    this.acknowledge(stored);
+    this.#acknowledge(stored);
   }
 
-  acknowledge({ number, reading }) {
+  // The server has stored a save of this browser's, and says what else the sheet holds if that may be news.
+  confirm({ number, standing, reading }) {
+    if (number < this.#base) return;
+    this.#base = number;
+    if (standing) this.#fill(BOXES.filter((name) => !this.#edited.has(name)), standing);
+    this.#acknowledge({ number, reading });
+  }
+
+  wasTypedHere(number) {
+    return this.#typedHere.has(number);
+  }
+
+  #acknowledge({ number, reading }) {
     this.acknowledged = Math.max(this.acknowledged ?? 0, number);
-    if (reading && number >= this.number) this.#showReading(reading);
+    if (number < this.number) return;
+    this.#edited.clear();
+    if (reading) this.#showReading(reading);
+  }
+
+  #fill(names, save) {
+    for (const name of names) if (this[name].value !== save[name]) this[name].value = save[name];
+    this.#showText();
   }
 
   #showText() {
