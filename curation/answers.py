@@ -12,6 +12,9 @@ from curation.freshness import mark_scores_changed
 from curation.models import Answer, Solver
 from plumbing.queues import wake
 
+# Why the results leave out a run or an import that the organiser has taken back.
+WITHDRAWN = "withdrawn"
+
 
 def model_solver(name: str, *, is_sample: bool = False) -> Solver:
     defaults = {"is_sample": is_sample}
@@ -38,6 +41,6 @@ def record_answers(answers: Sequence[Answer]) -> None:
 @transaction.atomic
 def exclude_answers(answers: QuerySet[Answer], *, reason: str) -> None:
     """Leave answers out of the results, or with an empty reason count them again."""
-    announce("exclusions_changed", answers.values_list("problem", flat=True))
+    announce("exclusions_changed", answers.values_list("problem", flat=True).distinct())
     answers.update(excluded=reason)
     mark_scores_changed()

@@ -16,8 +16,11 @@ from plumbing.errors import Refused
 from solvers import gate, keys
 from solvers.calls.credentials import checked_base_url
 from solvers.calls.requests import RESERVED_PARAMETERS
+from solvers.judge import ask_judge_again
 from solvers.models import Endpoint, Kind, LanguageModel, Options, Status
 from solvers.prompts import checked_prompt
+from solvers.runs import check_cap
+from solvers.submissions import asked_models
 
 # Any other name would let the database's password or the secret key be sent to an endpoint.
 KEY_VARIABLE = re.compile(r"[A-Za-z0-9_]+_API_KEY")
@@ -72,17 +75,12 @@ def save_model(model: LanguageModel, *, by: User) -> None:
     Options.lock()
     model.name = model.name or model.identifier
     model.parameters = _checked_parameters(model.parameters or {})
-    model.input_price, model.output_price = model.input_price or 0, model.output_price or 0
     if LanguageModel.objects.filter(name=model.name).exclude(pk=model.pk).exists():
         raise Refused(_("There is already a model named “%(name)s”.") % {"name": model.name})
     if model.is_gate and not model.samples_at_submission:
         raise Refused(_("A model of the difficulty gate must answer each submitted problem."))
-    if (
-        model.has_unbounded_cost
-        and model.samples_at_submission
-        and Options.load().contributor_cap is not None
-    ):
-        raise Refused(_("A spending cap cannot hold for a model with no token limit. Give it one."))
+    if model.has_unbounded_cost and model.samples_at_submission:
+        check_cap(Options.load().contributor_cap, [model.name])
     was_gate = gate.gate_models().filter(pk=model.pk).exists()
     model.save()
     if was_gate != model.is_gate:
@@ -132,7 +130,9 @@ def save_options(options: Options, *, by: User) -> None:
     options.search_url = options.search_url and checked_base_url(options.search_url)
     if options.checks_web and not options.search_url:
         raise Refused(_("The web check needs a search service."))
+    check_cap(options.contributor_cap, [each.name for each in asked_models() if each.has_unbounded_cost])
     options.save()
-    if options.judge and not before.judge:
+    if options.judge and options.judge != before.judge:
+        ask_judge_again()
         text_problems = Problem.objects.filter(current__answer_type=AnswerType.TEXT)
         announce("judge_chosen", text_problems.values_list("pk", flat=True))

@@ -16,6 +16,7 @@ ASSUMED_OUTPUT_TOKENS = 8000
 # For each strategy: how many agents write a solution, and how many solutions are sent back as input.
 # An agent sends its own again after each piece of code, and later stages read those of earlier ones.
 ASSUMED_SHAPES = {Strategy.PLAIN: (1, 0), Strategy.X_MASTER: (1, 2), Strategy.X_MASTERS: (16, 40)}
+ASSUMED_AGENT_REPLIES = 3
 ENOUGH_HISTORY = 5
 
 
@@ -58,7 +59,8 @@ def _estimate(run: Run, model: LanguageModel, sizes: dict[bool, tuple[int, int]]
         cost = model.cost(prompts if is_plain else attempts * history["input"], attempts * history["output"])
     else:
         written, reread = ASSUMED_SHAPES[Strategy(run.strategy)]
-        output = attempts * min(ASSUMED_OUTPUT_TOKENS, model.token_limit or ASSUMED_OUTPUT_TOKENS)
+        replies = 1 if is_plain else ASSUMED_AGENT_REPLIES
+        output = attempts * min(ASSUMED_OUTPUT_TOKENS, replies * (model.token_limit or ASSUMED_OUTPUT_TOKENS))
         cost = model.cost(written * prompts + reread * output, written * output)
     most = model.cost(prompts, attempts * model.token_limit) if is_plain and model.token_limit else None
     left_out = sum(problems for problems, _ in sizes.values()) - count

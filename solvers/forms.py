@@ -58,7 +58,7 @@ class ModelForm(SectionedForm):
         ),
         (
             _("Prices and limits"),
-            _("Use one currency for all prices and caps."),
+            _("Use one currency for all prices and caps. A cap needs prices: 0 for a free model."),
             ["input_price", "output_price", "concurrency", "calls_per_minute", "deadline"],
         ),
         (_("At submission"), "", ["samples_at_submission", "strategy_at_submission", "is_gate"]),
@@ -124,7 +124,7 @@ class RunForm(SectionedForm):
 
     @property
     def problem_choice(self) -> dict[str, Any]:
-        return {name: self.cleaned_data[name] for name in ("scope", "domain", "ids")}
+        return {name: self.cleaned_data[name] for name in ("scope", "domain", "ids", "models")}
 
 
 class CapForm(forms.ModelForm):

@@ -16,6 +16,15 @@ def changed_formulas(before: str, after: str) -> tuple[list[str], list[str]]:
     return _beyond(old, new), _beyond(new, old)
 
 
+def moved_formulas(before: str, after: str) -> list[str]:
+    """Those that stand where another stood, as when m and M change places."""
+    return list(
+        dict.fromkeys(
+            new[1] for old, new in zip(_formulas(before), _formulas(after), strict=False) if old[0] != new[0]
+        )
+    )
+
+
 def changed_numbers(before: str, after: str) -> tuple[list[str], list[str]]:
     """The same for numbers, since those in the prose are as much a part of the problem."""
     old, new = Counter(_NUMBER.findall(before)), Counter(_NUMBER.findall(after))

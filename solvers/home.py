@@ -11,6 +11,6 @@ from solvers.models import Run, RunState
 def panels(request: SignedInRequest) -> list[SafeString]:
     if not request.user.has_role(Role.ORGANISER):
         return []
-    unfinished = Run.objects.exclude(state__in=[RunState.COMPLETE, RunState.CANCELLED])
+    unfinished = Run.objects.exclude(state__in=[RunState.COMPLETE, RunState.CANCELLED, RunState.WITHDRAWN])
     runs = list(unfinished.prefetch_related("entries").order_by("-pk")[:5])
     return [render_to_string("solvers/home.html", {"runs": runs}, request)] if runs else []

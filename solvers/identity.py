@@ -70,5 +70,5 @@ def _solver(name: str, fingerprint: str, run: Run) -> Solver:
         solver
         for solver in solvers
         if not in_use.filter(solver=solver).exists()
-        and not Answer.objects.for_results().filter(solver=solver).exists()
+        and not Answer.objects.for_results().filter(solver=solver, excluded="").exists()
     )

@@ -16,8 +16,9 @@ from curation.models import Answer, Problem, Purpose, Revision, Solver
 from plumbing.errors import Refused, UnusableFile
 from solvers.calls.replies import Outcome
 from solvers.formats import ForeignAnswer, read_answers
+from solvers.import_history import imported_answers
 from solvers.matching import Matcher
-from solvers.models import Attempt, Kind, Stage, Status
+from solvers.models import Attempt, Entry, Kind, RunState, Stage, Status
 from solvers.models.attempts import answer_outcome
 from solvers.prompts import stated_confidence
 
@@ -31,6 +32,8 @@ class Report:
     solver: Solver
     added: int = 0
     already_there: int = 0
+    # Of those added: to problems that an earlier import for this model answered too.
+    further_samples: int = 0
     failed: int = 0
     unknown: int = 0
     # Matched by id, though the file gives a question that reads differently from the problem.
@@ -40,8 +43,9 @@ class Report:
     def lines(self) -> list[str]:
         counts = [
             (self.already_there, _("Already imported: %(count)s.")),
+            (self.further_samples, _("Counted as further samples, beside an earlier import: %(count)s.")),
             (self.failed, _("Failed calls, which are not answers: %(count)s.")),
-            (self.unknown, _("Left out, as no problem has their id: %(count)s.")),
+            (self.unknown, _("Left out, as they are for no problem here: %(count)s.")),
             (
                 self.other_wording,
                 _("Matched by id, though the question in the file is worded differently: %(count)s."),
@@ -58,6 +62,11 @@ def import_answers(
     model = model.strip()
     if not 0 < len(model) <= 200 or not model.isprintable():
         raise Refused(_("The model needs a name of at most 200 characters."))
+    if Entry.objects.filter(solver__name=model).exclude(run__state=RunState.WITHDRAWN).exists():
+        cause = _(
+            "“%(model)s” is the name of a run's solver, whose answers these would join. Choose another."
+        )
+        raise Refused(cause % {"model": model})
     rows = _of_model(list(read_answers(file, name=name)), model)
     matcher = Matcher(problems, by_question=any(row.questions for row in rows))
     matched = [(row, revision) for row in rows if (revision := matcher.find(row, required=not skip_unknown))]
@@ -74,8 +83,13 @@ def import_answers(
         len(replies) - len(new),
         len(matched) - len(replies),
     )
-    _write_answers(new, report.solver)
-    _write_failures([pair for pair in matched if pair[0].reply.outcome == Outcome.FAILED], new, report.solver)
+    answered = set(imported_answers().filter(solver=report.solver).values_list("problem", flat=True))
+    report.further_samples = sum(revision.problem_id in answered for _row, revision in new)
+    # One time for the whole file, which is how its rows are known to belong together.
+    now = timezone.now()
+    _write_answers(new, report.solver, now)
+    failures = [pair for pair in matched if pair[0].reply.outcome == Outcome.FAILED]
+    _write_failures(failures, new, report.solver, now)
     return report
 
 
@@ -101,7 +115,7 @@ def _not_yet_imported(rows: list[Matched], solver: Solver) -> list[Matched]:
     keys = [(revision.problem_id, revision.question_hash, hash(_text(row))) for row, revision in rows]
     questions = {key[:2] for key in keys}
     imports: defaultdict[datetime, Counter[tuple[int, str, int]]] = defaultdict(Counter)
-    earlier = solver.answers.filter(purpose=Purpose.IMPORTED)
+    earlier = imported_answers().filter(solver=solver)
     for when, problem, question, text in earlier.values_list(
         "created_at", "problem", "question_hash", "text"
     ).iterator():
@@ -119,11 +133,9 @@ def _not_yet_imported(rows: list[Matched], solver: Solver) -> list[Matched]:
     return new
 
 
-def _write_answers(rows: list[Matched], solver: Solver) -> None:
+def _write_answers(rows: list[Matched], solver: Solver, now: datetime) -> None:
     last_samples = solver.answers.for_results().values_list("problem").annotate(Max("sample"))
     next_sample = Counter({problem: last + 1 for problem, last in last_samples})
-    # One time for the whole file, which is how a later import knows its rows belong together.
-    now = timezone.now()
     for start in range(0, len(rows), BATCH):
         answers, transcripts = [], []
         for row, revision in rows[start : start + BATCH]:
@@ -168,7 +180,7 @@ def _write_transcripts(rows: list[tuple[ForeignAnswer, Answer]]) -> None:
 
 
 @transaction.atomic
-def _write_failures(failures: list[Matched], answered: list[Matched], solver: Solver) -> None:
+def _write_failures(failures: list[Matched], answered: list[Matched], solver: Solver, now: datetime) -> None:
     """They keep the import marked as incomplete, until later files bring answers in their place."""
     stored = Attempt.objects.filter(kind=Kind.IMPORTED, status=Status.FAILED, solver=solver)
     earlier: defaultdict[int, list[int]] = defaultdict(list)
@@ -179,10 +191,8 @@ def _write_failures(failures: list[Matched], answered: list[Matched], solver: So
         if earlier[revision.problem_id]:
             earlier[revision.problem_id].pop()
         else:
-            error = row.reply.error
-            new.append(
-                Attempt.on(revision, kind=Kind.IMPORTED, status=Status.FAILED, solver=solver, error=error)
-            )
+            fields = {"solver": solver, "error": row.reply.error, "created_at": now}
+            new.append(Attempt.on(revision, kind=Kind.IMPORTED, status=Status.FAILED, **fields))
     made_good = [
         earlier[revision.problem_id].pop() for _row, revision in answered if earlier[revision.problem_id]
     ]

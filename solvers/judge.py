@@ -3,6 +3,7 @@
 import json
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.core.exceptions import PermissionDenied
@@ -15,12 +16,14 @@ from curation.access import visible_problems
 from curation.events import announce
 from curation.freshness import mark_scores_changed
 from curation.models import Answer, AnswerType, Problem, Revision, Ruling
+from curation.models.answers import AnswerQuerySet
 from curation.states import lock
 from plumbing.errors import Refused
 from plumbing.queues import wake
 from scoring import Verdict
 from solvers.identity import digest
-from solvers.models import Attempt, Kind, LanguageModel, Opinion, Options, Status
+from solvers.models import Attempt, Kind, LanguageModel, Opinion, Options, Run, RunState, Status
+from solvers.models.attempts import OPEN, REPLIED
 
 LONGEST_ANSWER = 4000
 PROMPT = """You are grading an answer to a question against the reference answer.
@@ -99,9 +102,7 @@ def judge_text_answers(problem: Problem) -> None:
         changed = _withdraw_outdated_rulings(problem, answers)
         by_text = defaultdict(list)
         if problem.revision.answer_type == AnswerType.TEXT:
-            for answer in answers.filter(ruling=None, grade__verdict=Verdict.UNDECIDED).select_related(
-                "grade"
-            ):
+            for answer in _undecided(answers):
                 by_text[_text(answer)].append(answer.pk)
         opinions = {opinion.digest: opinion for opinion in problem.opinions.select_related("attempt__model")}
         for text, ids in by_text.items():
@@ -110,9 +111,62 @@ def judge_text_answers(problem: Problem) -> None:
                 _request(problem, text, judge, charged_like=Attempt.objects.filter(answer__in=ids).first())
             elif opinion and (ruling := _ruling(problem, opinion, text)):
                 changed += Answer.objects.filter(pk__in=ids, ruling=None).update(ruling=ruling)
-        if changed:
+            elif opinion and not opinion.attempt.is_open:
+                _note_failure(opinion.attempt, ids)
+        # The results also count the verdicts that are awaited, and those that failed.
+        if changed or by_text:
             mark_scores_changed()
+        if changed:
             announce("graded", [problem.pk])
+
+
+def lacking_verdicts(answers: AnswerQuerySet) -> Iterator[tuple[Answer, Attempt]]:
+    """Those of the answers for which the judge's call is still to come or has failed, with that call."""
+    opinions = _text_opinions().filter(attempt__status__in=[*OPEN, Status.FAILED])
+    attempts = {
+        (opinion.problem_id, opinion.digest): opinion.attempt
+        for opinion in opinions.select_related("attempt").defer("attempt__prompt", "attempt__response")
+    }
+    if not attempts:
+        return
+    candidates = answers.current().filter(problem__in=opinions.values("problem"), excluded="")
+    for answer in _undecided(candidates).prefetch_related("problem__current"):
+        if attempt := attempts.get((answer.problem_id, _digest(answer.problem.revision, _text(answer)))):
+            yield answer, attempt
+
+
+def failed_verdicts(run: Run) -> list[Attempt]:
+    """The judge's failed call for each answer of the run that lacks a verdict for it."""
+    lacking = lacking_verdicts(Answer.objects.all().filter(attempt__run=run))
+    return [attempt for _answer, attempt in lacking if attempt.status == Status.FAILED]
+
+
+@transaction.atomic
+def ask_judge_again(attempts: list[Attempt] | None = None) -> None:
+    """Forget these failed calls, or all, so that the present judge is asked where there is no verdict."""
+    failed = _text_opinions().filter(attempt__status=Status.FAILED)
+    if attempts is not None:
+        failed = failed.filter(attempt__in=set(attempts))
+    announce("judge_chosen", set(failed.values_list("problem", flat=True)))
+    failed.delete()
+
+
+def _text_opinions() -> QuerySet[Opinion]:
+    return Opinion.objects.filter(problem__current__answer_type=AnswerType.TEXT)
+
+
+def _undecided(answers: QuerySet[Answer]) -> QuerySet[Answer]:
+    unruled = answers.filter(ruling=None, needs_grading=False)
+    return unruled.filter(grade__verdict=Verdict.UNDECIDED).select_related("grade")
+
+
+def _note_failure(attempt: Attempt, answer_ids: list[int]) -> None:
+    replied = Attempt.objects.filter(pk=attempt.pk, status__in=REPLIED)
+    replied.update(status=Status.FAILED, error=_("The judge gave no verdict."))
+    runs = Run.objects.filter(
+        state=RunState.COMPLETE, attempts__answer__in=answer_ids, attempts__answer__excluded=""
+    )
+    runs.update(state=RunState.INCOMPLETE)
 
 
 def _withdraw_outdated_rulings(problem: Problem, answers: QuerySet[Answer]) -> int:

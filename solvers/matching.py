@@ -1,11 +1,18 @@
 """Finding the problem that an imported answer belongs to."""
 
+import re
+from itertools import pairwise
+
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from curation.models import Problem, Revision
 from plumbing.errors import UnusableFile
 from solvers.formats import ForeignAnswer
+
+_WORD = re.compile(r"[a-z0-9]+|\w")
+# Of a statement's pairs of neighbouring words.
+_LEAST_SHARED = 0.5
 
 
 class Matcher:
@@ -34,8 +41,20 @@ class Matcher:
             (self.by_statement[text] for text in questions if text in self.by_statement), None
         ):
             return by_question
-        if by_id is None and required:
-            cause = _("No problem has the id “%(id)s”. Import the problems first, or skip unknown ids.")
-            raise UnusableFile(cause % {"id": row.ids[0][:50]}, row=row.row)
-        self.other_wording += by_id is not None
-        return by_id
+        if by_id and any(_rewords(self.statements[by_id.problem_id], text) for text in questions):
+            self.other_wording += 1
+            return by_id
+        if not required:
+            return None
+        cause = _("No problem has the id “%(id)s”. Import the problems first, or skip unknown ids.")
+        if by_id:
+            cause = _(
+                "The question in this row is not that of problem %(id)s. Is this another benchmark's log?"
+            )
+        raise UnusableFile(cause % {"id": row.ids[0][:50]}, row=row.row)
+
+
+def _rewords(statement: str, question: str) -> bool:
+    """Only the statement's side is counted, as a prompt adds words of its own."""
+    ours, theirs = (set(pairwise(_WORD.findall(text.casefold()))) for text in (statement, question))
+    return len(ours & theirs) >= _LEAST_SHARED * len(ours)

@@ -1,10 +1,12 @@
 """Starting, pausing, resuming and cancelling runs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from functools import reduce
+from operator import or_
 
 from django.db import transaction
-from django.db.models import F, Max, QuerySet
+from django.db.models import F, Max, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -12,23 +14,38 @@ from django.utils.translation import gettext_lazy
 from accounts.models import Role, User
 from accounts.permissions import require_role
 from curation.access import missing_public_ids, visible_problems, with_public_ids
+from curation.answers import WITHDRAWN, exclude_answers
 from curation.freshness import mark_scores_changed
-from curation.models import BANK_STATES, Problem, State
+from curation.models import BANK_STATES, Answer, Problem, State
 from plumbing.errors import Refused
 from plumbing.queues import wake
 from solvers.identity import way_of_asking
-from solvers.models import Entry, LanguageModel, Options, Run, RunState, Status
+from solvers.judge import ask_judge_again, failed_verdicts
+from solvers.models import Attempt, Entry, Kind, LanguageModel, Options, Run, RunState, Status
 from solvers.prompts import checked_prompt
 
 MOST_ATTEMPTS = 5_000_000
-SCOPES = [("bank", gettext_lazy("The bank")), ("finalized", gettext_lazy("Finalized problems"))]
+SCOPES = [
+    ("bank", gettext_lazy("The bank")),
+    ("finalized", gettext_lazy("Finalized problems")),
+    ("unanswered", gettext_lazy("Those that one of the models has not answered")),
+]
 RESUMABLE = (RunState.PAUSED, RunState.CAPPED, RunState.INCOMPLETE)
 
 
 def choose_problems(
-    user: User, *, scope: str = "bank", domain: str = "", ids: Sequence[str] = ()
+    user: User,
+    *,
+    scope: str = "bank",
+    domain: str = "",
+    ids: Sequence[str] = (),
+    models: Iterable[LanguageModel] = (),
 ) -> QuerySet[Problem]:
-    problems = visible_problems(user).filter(state__in=BANK_STATES if scope == "bank" else [State.FINALIZED])
+    problems = visible_problems(user).filter(
+        state__in=[State.FINALIZED] if scope == "finalized" else BANK_STATES
+    )
+    if scope == "unanswered":
+        problems = problems.filter(reduce(or_, map(_unanswered_by, models), Q(pk=None)))
     if domain:
         problems = problems.filter(domain=domain)
     if ids:
@@ -38,6 +55,11 @@ def choose_problems(
             )
         problems = with_public_ids(problems, ids)
     return problems
+
+
+def _unanswered_by(model: LanguageModel) -> Q:
+    answered = Attempt.objects.current().filter(kind=Kind.EVALUATION, model=model, answer__excluded="")
+    return ~Q(pk__in=answered.values("problem")) & (Q() if model.takes_images else Q(has_image=False))
 
 
 @transaction.atomic
@@ -94,7 +116,9 @@ def cancel_run(run: Run, *, by: User) -> None:
 def resume_run(run: Run, *, by: User) -> None:
     """Goes on, and tries the failed attempts again. What they have already paid for is not asked twice."""
     _move(run, RunState.RUNNING, allowed_from=RESUMABLE, by=by)
-    run.attempts.filter(status=Status.FAILED).update(status=Status.WAITING, error="", interruptions=0)
+    ask_judge_again(failed_verdicts(run))
+    failed = run.attempts.filter(status=Status.FAILED).exclude(entry=None)
+    failed.update(status=Status.WAITING, error="", interruptions=0)
     run.entries.update(failed=0, failures_in_a_row=0, halted="")
     for entry in run.entries.select_related("model__endpoint"):
         # With no reply to stay consistent with, a model whose parameters were put right uses the new ones.
@@ -109,7 +133,31 @@ def resume_run(run: Run, *, by: User) -> None:
     _set_going()
 
 
-ACTIONS = {"pause": pause_run, "resume": resume_run, "cancel": cancel_run}
+@transaction.atomic
+def withdraw_run(run: Run, *, by: User) -> None:
+    """Leave its answers out of the results and of later releases. They stay stored."""
+    _move(run, RunState.WITHDRAWN, allowed_from=[RunState.COMPLETE, RunState.CANCELLED], by=by)
+    if run.attempts.filter(status=Status.RUNNING).exclude(entry=None).exists():
+        raise Refused(_("Some of its calls are still in flight. Try again when they have ended."))
+    exclude_answers(Answer.objects.filter(attempt__run=run), reason=WITHDRAWN)
+
+
+@transaction.atomic
+def restore_run(run: Run, *, by: User) -> None:
+    is_whole = all(entry.replied == entry.total for entry in run.entries.all())
+    _move(
+        run, RunState.COMPLETE if is_whole else RunState.CANCELLED, allowed_from=[RunState.WITHDRAWN], by=by
+    )
+    exclude_answers(Answer.objects.filter(attempt__run=run), reason="")
+
+
+ACTIONS = {
+    "pause": pause_run,
+    "resume": resume_run,
+    "cancel": cancel_run,
+    "withdraw": withdraw_run,
+    "restore": restore_run,
+}
 
 
 @transaction.atomic
@@ -117,18 +165,16 @@ def set_cap(run: Run, cap: Decimal | None, *, by: User) -> None:
     require_role(by, Role.ORGANISER)
     Options.lock()
     entries = run.entries.select_related("model")
-    check_cap(cap, [e.model.name for e in entries if e.model.output_price and not e.settings["token_limit"]])
+    check_cap(cap, [e.model.name for e in entries if not e.model.can_be_capped(e.settings["token_limit"])])
     run.cap = cap
     run.save(update_fields=["cap"])
-    # The judge's calls that the old cap turned away.
-    if run.attempts.filter(entry=None, status=Status.FAILED).update(status=Status.WAITING, error=""):
-        wake("solvers.tasks.call_models")
 
 
 def check_cap(cap: Decimal | None, unbounded_models: list[str]) -> None:
     if cap is not None and unbounded_models:
         cause = _(
-            "A spending cap cannot hold for a model with no token limit: %(models)s. Set one under Models."
+            "A spending cap cannot hold for a model with no prices or no token limit: %(models)s. "
+            "Set them under Models. A free model's prices are 0."
         )
         raise Refused(cause % {"models": ", ".join(unbounded_models)})
 
@@ -141,7 +187,8 @@ def _move(run: Run, to: RunState, *, allowed_from: Sequence[RunState], by: User)
         raise Refused(
             _("That cannot be done to a run that is “%(state)s”.") % {"state": run.get_state_display()}
         )
-    run.state, run.ended_at = to, timezone.now() if to == RunState.CANCELLED else None
+    goes_on = to in (RunState.RUNNING, RunState.PAUSED)
+    run.state, run.ended_at = to, None if goes_on else run.ended_at or timezone.now()
     run.save(update_fields=["state", "ended_at"])
 
 

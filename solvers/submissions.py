@@ -14,6 +14,7 @@ from curation.models import REVIEW_STATES, FollowUp, Problem
 from plumbing.errors import Refused
 from plumbing.queues import wake
 from solvers.identity import solver_name
+from solvers.judge import ask_judge_again
 from solvers.models import Attempt, Kind, LanguageModel, Options, Status
 
 
@@ -46,8 +47,7 @@ def ask_again(problem: Problem, *, by: User) -> None:
     if not (models := list(asked_models())):
         raise Refused(_("No model is configured."))
     _queue(problem, models, again=[Status.CANCELLED, Status.FAILED, Status.SKIPPED])
-    judging = problem.attempts.filter(kind=Kind.JUDGING, status=Status.FAILED, opinion__isnull=False)
-    judging.update(status=Status.WAITING, error="", interruptions=0)
+    ask_judge_again(list(problem.attempts.filter(kind=Kind.JUDGING)))
 
 
 @transaction.atomic
@@ -59,6 +59,7 @@ def ask_about_all(*, by: User) -> int:
     failed = Attempt.objects.filter(kind=Kind.CURATION, status__in=[Status.FAILED, Status.SKIPPED])
     failed.filter(problem__state__in=REVIEW_STATES).update(status=Status.CANCELLED)
     announce("answers_wanted", problem_ids)
+    ask_judge_again()
     return len(problem_ids)
 
 

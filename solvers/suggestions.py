@@ -17,7 +17,7 @@ from curation.models import Problem, Revision
 from curation.revisions import revise
 from plumbing.errors import Refused
 from plumbing.queues import wake
-from solvers.formulas import changed_formulas, changed_numbers
+from solvers.formulas import changed_formulas, changed_numbers, moved_formulas
 from solvers.models import Attempt, Kind, Options, Status, Suggestion
 
 POLISH = (
@@ -71,7 +71,7 @@ def proposal(suggestion: Suggestion) -> Content | None:
     return replace(original, choices=choices, **texts)  # type: ignore[arg-type]
 
 
-def alterations(original: Content, proposed: Content) -> dict[str, list[str]]:
+def alterations(original: Content, proposed: Content, *, keeps_order: bool = False) -> dict[str, list[str]]:
     """What a change of wording should have left alone, and did not. Empty if all is as it was."""
     found: defaultdict[str, list[str]] = defaultdict(list)
     new_parts = parts_of(proposed)
@@ -82,6 +82,7 @@ def alterations(original: Content, proposed: Content) -> dict[str, list[str]]:
         found["added"] += added
         if not (lost or added):
             found["numbers"] += chain(*changed_numbers(before, after))
+            found["moved"] += moved_formulas(before, after) if keeps_order else []
         found["images"] += set(image_digests(before)) ^ set(image_digests(after))
     return {name: items for name, items in found.items() if items}
 

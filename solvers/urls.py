@@ -21,6 +21,7 @@ urlpatterns = [
     path("runs/new/", runs.new_run, name="new_run"),
     path("runs/estimate/", runs.estimate, name="estimate"),
     path("runs/import/", runs.import_answers, name="import_answers"),
+    path("runs/import/<int:pk>/withdraw/", runs.withdraw_import, name="withdraw_import"),
     path("runs/<int:pk>/", runs.run, name="run"),
     *[path(f"runs/<int:pk>/{name}/", runs.steer, {"action": name}, name=f"{name}_run") for name in ACTIONS],
     path("runs/<int:pk>/cap/", runs.set_cap, name="set_cap"),

@@ -16,4 +16,6 @@ urlpatterns = [
     path("attempts/", runs.Attempts.as_view(), name="attempts"),
     path("attempts/<int:pk>/", runs.OneAttempt.as_view(), name="attempt"),
     path("answers/import/", runs.ImportAnswers.as_view(), name="import_answers"),
+    path("answers/imports/", runs.Imports.as_view(), name="imports"),
+    path("answers/imports/<int:pk>/", runs.OneImport.as_view(), name="import"),
 ]

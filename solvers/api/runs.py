@@ -15,6 +15,7 @@ from plumbing.api import values_of
 from solvers import runs
 from solvers.api import serializers
 from solvers.estimates import estimate_run
+from solvers.import_history import standing_imports, withdraw_import
 from solvers.importing import import_answers
 from solvers.models import Attempt, Call, Entry, Options, Run
 
@@ -25,11 +26,8 @@ RUNS = Run.objects.prefetch_related(Prefetch("entries", Entry.objects.select_rel
 
 def _new_run(request: Request) -> tuple[Run, dict[str, Any]]:
     values = {"prompt": Options.load().prompt, **values_of(request, serializers.NewRunSerializer)}
-    choice = {name: values.pop(name) for name in ("scope", "domain", "ids")}
-    scope = {
-        "models": values.pop("models"),
-        "problems": runs.choose_problems(signed_in_user(request), **choice),
-    }
+    choice = {name: values.pop(name) for name in ("scope", "domain", "ids", "models")}
+    scope = {"models": choice["models"], "problems": runs.choose_problems(signed_in_user(request), **choice)}
     return Run(**values), scope
 
 
@@ -73,7 +71,10 @@ class OneRun(generics.RetrieveAPIView):
 
 
 class Steer(generics.GenericAPIView):
-    """Calls in flight finish and are kept. Resuming also tries the failed attempts again."""
+    """Calls in flight finish and are kept. Resuming also tries the failed attempts again.
+
+    Withdrawing leaves an ended run out of the results, until it is restored.
+    """
 
     queryset = RUNS
     serializer_class = serializers.RunSerializer
@@ -132,3 +133,20 @@ class ImportAnswers(generics.GenericAPIView):
             file, name=file.name, problems=visible_problems(signed_in_user(request)), **values
         )
         return Response(serializers.AnswerImportSerializer(report).data, status.HTTP_201_CREATED)
+
+
+class Imports(generics.ListAPIView):
+    """The imports of answers that count in the results."""
+
+    queryset = standing_imports()
+    serializer_class = serializers.StandingImportSerializer
+    filter_backends = []
+
+
+class OneImport(generics.GenericAPIView):
+    serializer_class = serializers.StandingImportSerializer
+
+    def delete(self, request: Request, pk: int) -> Response:
+        """Leaves this import's answers out of the results and of later releases."""
+        withdraw_import(pk, by=signed_in_user(request))
+        return Response(status=status.HTTP_204_NO_CONTENT)

@@ -116,6 +116,14 @@ class AnswerImportSerializer(serializers.Serializer):
     solver = serializers.CharField()
     added = serializers.IntegerField()
     already_there = serializers.IntegerField()
+    further_samples = serializers.IntegerField()
     failed = serializers.IntegerField()
     unknown = serializers.IntegerField()
     other_wording = serializers.IntegerField()
+
+
+class StandingImportSerializer(serializers.Serializer):
+    id = serializers.IntegerField(source="number")
+    model = serializers.CharField()
+    answers = serializers.IntegerField()
+    created_at = serializers.DateTimeField()

@@ -17,6 +17,7 @@ from solvers.calls.replies import Reply
 from solvers.calls.retries import LONGEST_RETRY_AFTER
 from solvers.engine.books import Books, save_together
 from solvers.engine.letters import AttemptEnded, CallEnded, StageKept
+from solvers.judge import failed_verdicts
 from solvers.models import Attempt, Call, Entry, Kind, LanguageModel, Run, RunState, Stage, Status
 from solvers.models.attempts import REPLIED, answer_outcome
 from solvers.prompts import stated_confidence
@@ -151,7 +152,7 @@ def close_runs(books: Books, busy_entries: set[int]) -> None:
         if run.state in (RunState.RUNNING, RunState.PAUSED) and all(
             _is_over(e, busy_entries) for e in entries
         ):
-            is_complete = all(entry.replied == entry.total for entry in entries)
+            is_complete = all(entry.replied == entry.total for entry in entries) and not failed_verdicts(run)
             stop_run(books, run, RunState.COMPLETE if is_complete else RunState.INCOMPLETE)
 
 

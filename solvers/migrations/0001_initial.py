@@ -209,8 +209,8 @@ class Migration(migrations.Migration):
                     models.DecimalField(
                         blank=True,
                         decimal_places=4,
-                        default=0,
                         max_digits=9,
+                        null=True,
                         validators=[django.core.validators.MinValueValidator(Decimal("0"))],
                         verbose_name="price of a million input tokens",
                     ),
@@ -220,8 +220,8 @@ class Migration(migrations.Migration):
                     models.DecimalField(
                         blank=True,
                         decimal_places=4,
-                        default=0,
                         max_digits=9,
+                        null=True,
                         validators=[django.core.validators.MinValueValidator(Decimal("0"))],
                         verbose_name="price of a million output tokens",
                     ),
@@ -321,6 +321,7 @@ class Migration(migrations.Migration):
                             ("cancelled", "Cancelled"),
                             ("incomplete", "Incomplete"),
                             ("complete", "Complete"),
+                            ("withdrawn", "Withdrawn"),
                         ],
                         db_index=True,
                         default="running",

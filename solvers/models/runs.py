@@ -20,6 +20,11 @@ class RunState(models.TextChoices):
     CANCELLED = "cancelled", _("Cancelled")
     INCOMPLETE = "incomplete", _("Incomplete")
     COMPLETE = "complete", _("Complete")
+    WITHDRAWN = "withdrawn", _("Withdrawn")
+
+
+# Nothing more is to come of these, and nothing to be tried again.
+GIVEN_UP = (RunState.CANCELLED, RunState.WITHDRAWN)
 
 
 class Run(models.Model):

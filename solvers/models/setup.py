@@ -22,7 +22,7 @@ CAP: dict[str, Any] = {
 _PRICE: dict[str, Any] = {
     "max_digits": 9,
     "decimal_places": 4,
-    "default": 0,
+    "null": True,
     "blank": True,
     "validators": [MinValueValidator(Decimal(0))],
 }
@@ -158,12 +158,18 @@ class LanguageModel(models.Model):
 
     @property
     def has_unbounded_cost(self) -> bool:
-        return bool(self.output_price and not self.token_limit)
+        return not self.can_be_capped(self.token_limit)
+
+    def can_be_capped(self, token_limit: int | None) -> bool:
+        """A price that was never set is not known to be 0."""
+        is_priced = (self.input_price, self.output_price) != (None, None)
+        return is_priced and bool(token_limit or not self.output_price)
 
     def cost(self, input_tokens: float, output_tokens: float) -> Decimal:
-        return (self.input_price * round(input_tokens) + self.output_price * round(output_tokens)) / Decimal(
-            10**6
+        millionths = (self.input_price or 0) * round(input_tokens) + (self.output_price or 0) * round(
+            output_tokens
         )
+        return millionths / Decimal(10**6)
 
     def request_settings(self) -> ModelSettings:
         named = {"temperature": self.temperature, "top_p": self.top_p}

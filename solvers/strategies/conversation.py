@@ -15,7 +15,7 @@ FENCE = re.compile(r"\A\s*```[a-z0-9]*[ \t]*\n(.*)```\s*\Z", re.DOTALL)
 def next_request(task: Task, stage: Stage) -> Body:
     prompt, *turns = stage.turns
     messages = [user_message(prompt["text"], task.images)]
-    extra: dict[str, Any] = {"stop": [CLOSE]} if task.model.takes_stop else {}
+    extra: dict[str, Any] = {"stop": [CLOSE, *_own_stops(task)]} if task.model.takes_stop else {}
     match task.model.prefill:
         case Prefill.CHAT:
             messages += _chat_turns(turns)
@@ -86,3 +86,8 @@ def _chat_turns(turns: list[Turn]) -> list[Message]:
         if turn["kind"] == "guidance":
             messages.append({"role": "user", "content": "Go ahead."})
     return messages
+
+
+def _own_stops(task: Task) -> list[Any]:
+    stops = task.model.parameters.get("stop") or []
+    return stops if isinstance(stops, list) else [stops]

@@ -19,6 +19,8 @@ def tone(state: str) -> str:
 
 
 @register.filter
-def money(amount: Decimal | int) -> str:
+def money(amount: Decimal | int | None) -> str:
     """With two more places where cents would hide it."""
+    if amount is None:
+        return "–"
     return f"{amount:,.2f}" if amount >= 1 or round(amount, 2) == amount else f"{amount:,.4f}"

@@ -87,7 +87,9 @@ def suggestion(request: SignedInRequest, pk: int, kind: str) -> HttpResponse:
         "suggestion": latest,
         "proposed": proposed,
         "changes": changes_between(problem.revision.content, proposed) if proposed else [],
-        "altered": suggestions.alterations(problem.revision.content, proposed) if proposed else None,
+        "altered": suggestions.alterations(problem.revision.content, proposed, keeps_order=kind == "polish")
+        if proposed
+        else None,
         "language": request.GET.get("language", "en"),
     }
     return render(request, "solvers/suggestion.html", context)

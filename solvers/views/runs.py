@@ -13,7 +13,7 @@ from curation.access import visible_problems
 from plumbing.errors import Refused
 from plumbing.forms import posted, succeeds
 from plumbing.paging import page_of, searched_for
-from solvers import importing, runs
+from solvers import import_history, importing, judge, runs
 from solvers.configuration import active_models
 from solvers.estimates import estimate_run
 from solvers.forms import CapForm, ImportForm, RunForm
@@ -89,6 +89,7 @@ def run(request: SignedInRequest, pk: int) -> HttpResponse:
         "run": shown,
         "totals": totals,
         "last_failure": failed.select_related("solver").order_by("pk").last() if totals["failed"] else None,
+        "failed_verdicts": judge.failed_verdicts(shown) if shown.state == RunState.INCOMPLETE else [],
         "in_flight": in_flight,
         "is_live": shown.state == RunState.RUNNING or shown.attempts.filter(status=Status.RUNNING).exists(),
         "can_resume": shown.state in runs.RESUMABLE,
@@ -157,4 +158,13 @@ def import_answers(request: SignedInRequest) -> HttpResponse:
 
     if succeeds(form, store):
         return redirect("results:leaderboard")
-    return render(request, "solvers/import_answers.html", {"form": form})
+    page = page_of(request, import_history.standing_imports(), size=25)
+    return render(request, "solvers/import_answers.html", {"form": form, "page": page})
+
+
+@require_POST
+@role_required(Role.ORGANISER)
+def withdraw_import(request: SignedInRequest, pk: int) -> HttpResponse:
+    import_history.withdraw_import(pk, by=request.user)
+    messages.success(request, _("The import is withdrawn, and no longer counts."))
+    return redirect("solvers:import_answers")

@@ -56,6 +56,7 @@ def build_campaign(*, unstorable="\0\ud800"):
         decided(problem, people["assigned"], comment=MARKUP)
         move(problem, State.FINALIZED, by=organiser)
         near_miss = make_answer(problem, f"-{ANSWER} g h", solver=f"other {MARKUP}")
+        imported = make_answer(problem, "0", solver=f"imported {MARKUP}", purpose="imported")
         run = start_run(model, name=MARKUP)
         work()
 
@@ -81,6 +82,7 @@ def build_campaign(*, unstorable="\0\ud800"):
         "problem": problem,
         "answer": call.attempt.answer,
         "near miss": near_miss,
+        "import": imported,
         "finding": finding,
         "assignment": problem.assignments.filter(reviewer=people["assigned"]).latest("pk"),
         "translation": problem.translations.get(),

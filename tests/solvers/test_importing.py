@@ -117,3 +117,25 @@ def test_by_page_and_api_with_the_reasoning_kept(two, organiser, reviewer, clien
     answer = Answer.objects.get(solver__name="m")
     assert answer.confidence == 70
     assert "Pondering" in client_of(organiser).get(reverse("solvers:transcript", args=[answer.pk])).text
+
+
+def test_another_benchmarks_log_is_refused_and_a_reworded_question_is_not(db):
+    row = shared_rows("formats/lm_eval_samples_math.jsonl")[0]
+    with_id(0)
+    with pytest.raises(UnusableFile, match="not that of problem 0"):
+        add(row)
+    with pytest.raises(UnusableFile, match="no answer to any problem"):
+        add(row, skip_unknown=True)
+    with_id(7, statement=f"Now: {row['doc']['problem']}")
+    assert add(row | {"doc_id": 7}).other_wording == 1
+
+
+def test_a_wrong_file_can_be_taken_back(two, organiser, client_of, api_of):
+    right, wrong = ({"id": 1, "prediction": text} for text in "xy")
+    add(right)
+    assert add(wrong, {"id": "b", "error": "Expired"}).further_samples == 1
+    latest, first = api_of(organiser).get(reverse("solvers-api:imports")).json()["results"]
+    client_of(organiser).post(reverse("solvers:withdraw_import", args=[latest["id"]]))
+    assert (Answer.objects.get(excluded="").text, missing_answers()) == ("x", [])
+    assert api_of(organiser).delete(reverse("solvers-api:import", args=[first["id"]])).status_code == 204
+    assert (add(right).added, Answer.objects.filter(excluded="").count()) == (1, 1)

@@ -10,6 +10,7 @@ from curation.models import Answer, Ruling
 from curation.revisions import widen_key
 from plumbing.errors import Refused
 from solvers import judge, runs
+from solvers.coverage import missing_answers
 from tests.factories import make_answer, make_problem
 from tests.solvers.factories import set_options, start_run, work
 
@@ -106,9 +107,34 @@ def test_a_second_opinion_never_changes_a_symbolic_verdict(judge_saying, reviewe
 
 def test_judging_a_runs_answers_counts_towards_its_cap(text_problem, served_model, judge_saying, organiser):
     judge_saying(AGREES, output_price=10_000, token_limit=100)
-    run = start_run(served_model(r"\boxed{lattice vibrations}"), cap=Decimal("0.9"))
+    run = start_run(served_model(r"\boxed{lattice vibrations}", input_price=0), cap=Decimal("0.9"))
     work(run)
-    assert (Answer.objects.get().verdict, run.spent) == ("undecided", 0)
+    assert (Answer.objects.get().verdict, run.spent, run.state) == ("undecided", 0, "incomplete")
     runs.set_cap(run, Decimal(1), by=organiser)
+    runs.resume_run(run, by=organiser)
     work(run)
     assert (Answer.objects.get().verdict, run.spent) == ("correct", Decimal("0.5"))
+
+
+@pytest.mark.parametrize("reply", [error(400), "Maybe."])
+def test_a_run_is_incomplete_until_the_judge_has_given_its_verdicts(
+    text_problem, served_model, judge_saying, organiser, client_of, reply
+):
+    server = judge_saying(in_turn(reply, AGREES))
+    run = start_run(served_model(r"\boxed{lattice vibrations}"))
+    work(run)
+    assert (run.state, [each.failed for each in missing_answers()]) == ("incomplete", [1])
+    assert "the judge gave no verdict: 1" in client_of(organiser).get(run.get_absolute_url()).text
+    runs.resume_run(run, by=organiser)
+    work(run)
+    assert (run.state, missing_answers(), Answer.objects.get().verdict) == ("complete", [], "correct")
+    assert len(server.requests) == 2
+
+
+def test_a_new_judge_is_asked_where_the_last_one_failed(text_problem, judge_saying, served_model):
+    judge_saying(error(401))
+    answer = make_answer(text_problem, "lattice vibrations")
+    work(answer)
+    set_options(judge=served_model(AGREES, samples_at_submission=0))
+    work(answer)
+    assert answer.verdict == "correct"

@@ -173,7 +173,7 @@ def test_the_estimate_says_that_a_cap_needs_a_token_limit(served_model, organise
     make_problem()
     model = served_model(output_price=1, token_limit=None)
     reply = api_of(organiser).post(reverse("solvers-api:estimate"), {"models": [model.name], "cap": "5"})
-    assert reply.status_code == 400 and "Set one under Models" in reply.json()["detail"]
+    assert reply.status_code == 400 and "no token limit" in reply.json()["detail"]
 
 
 def test_attempts_are_paged(served_model, organiser, client_of):

@@ -7,6 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.urls import reverse
 
 from benchmarks.scripted_endpoint import completion, in_turn
+from curation.content import Content
 from curation.models import State
 from curation.revisions import EditConflict, revise
 from curation.writing import discard
@@ -100,6 +101,12 @@ def test_discarding_a_draft_gives_no_money_back(draft, helper_saying, contributo
     work(second.attempt)
     assert "spending cap" in second.attempt.error
     assert len(server.requests) == 1
+
+
+def test_formulas_that_change_places_matter_in_a_polish_only():
+    before, after = (Content(statement=f"Masses ${a}$ and ${b}$ under $g$.") for a, b in ("mM", "Mm"))
+    assert suggestions.alterations(before, after, keeps_order=True) == {"moved": ["M", "m"]}
+    assert suggestions.alterations(before, after) == {}
 
 
 def test_a_polish_never_overwrites_a_later_edit(draft, helper_saying, contributor, reviewer):

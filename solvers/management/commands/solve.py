@@ -72,7 +72,7 @@ class Command(commands.Command):
         except CallFailed as failure:
             raise CommandError(f"The call failed, so there is no answer. {failure}") from failure
         final = stages[-1]
-        answer = extract(final.response) if final.outcome != Outcome.REFUSED else None
+        answer = extract(final.response) if final.outcome == Outcome.ANSWERED else None
         if final.outcome != Outcome.ANSWERED:
             print(f"The reply was {final.outcome}.", file=sys.stderr)
         transcript = "\n\n".join(_stage_text(stage, titled=len(stages) > 1) for stage in stages)
