@@ -13,6 +13,9 @@ class ReleaseForm(forms.Form):
         widget=forms.Textarea({"rows": 2}),
         help_text=_("Needed only for a licence that is not listed."),
     )
+    authors_agree = forms.BooleanField(
+        label=_("Authors who chose a stricter licence have agreed to this one"), required=False
+    )
     notes = forms.CharField(
         label=_("Description"),
         required=False,

@@ -15,5 +15,6 @@ urlpatterns = [
     path("releases/exports/<int:pk>/", releases.download_export, name="download_export"),
     path("releases/<int:pk>/", releases.release, name="release"),
     path("releases/<int:pk>/export/", releases.export, name="export_release"),
+    path("releases/<int:pk>/splits/", releases.download_splits, name="splits"),
     path("releases/<int:pk>/publish/", releases.publish, name="publish"),
 ]

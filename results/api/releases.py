@@ -23,6 +23,9 @@ class ReleaseSerializer(Strict, serializers.ModelSerializer):
     private_percent = serializers.IntegerField(write_only=True, required=False, min_value=0, max_value=100)
     keep_splits = serializers.BooleanField(write_only=True, default=True)
     accept_findings = serializers.BooleanField(write_only=True, default=False)
+    authors_agree = serializers.BooleanField(
+        write_only=True, default=False, help_text="To a licence that is looser than theirs."
+    )
     contributors = serializers.ListField(child=serializers.CharField(), read_only=True)
     split_sizes = serializers.DictField(child=serializers.IntegerField(), read_only=True)
     translation_sizes = serializers.DictField(
@@ -38,7 +41,7 @@ class ReleaseSerializer(Strict, serializers.ModelSerializer):
         ]
         fields = [
             *("version", "licence", "licence_text", "notes"),
-            *("questions_percent", "private_percent", "keep_splits", "accept_findings"),
+            *("questions_percent", "private_percent", "keep_splits", "accept_findings", "authors_agree"),
             *("contributors", "split_sizes", "translation_sizes", "changes"),
             *read_only_fields,
         ]
@@ -47,9 +50,8 @@ class ReleaseSerializer(Strict, serializers.ModelSerializer):
         return {kind: len(found) for kind, found in release.changes.items()}
 
     def create(self, validated_data: dict[str, Any]) -> Release:
-        previous = Release.objects.first()
-        if previous and not validated_data.keys() & previous.withheld_shares.keys():
-            validated_data |= previous.withheld_shares
+        if previous := Release.objects.first():
+            validated_data = previous.withheld_shares | validated_data
         return making.make_release(by=signed_in_user(self.context["request"]), **validated_data)
 
 
@@ -93,7 +95,7 @@ class ExportSerializer(Strict, serializers.ModelSerializer):
 
 
 class Releases(generics.ListCreateAPIView):
-    """A release freezes the finalized problems and their grades. Without shares, it has the last one's."""
+    """A release freezes the finalized problems and their grades. A share left out is the last one's."""
 
     queryset = Release.objects.all()
     serializer_class = ReleaseSerializer

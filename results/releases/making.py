@@ -18,13 +18,13 @@ from curation.models import Campaign, Finding, Problem, Severity, State
 from humanbaseline.collection import uncollected
 from plumbing.errors import Refused
 from results.evidence import Evidence
-from results.formats.manifest import LICENCES, OTHER_LICENCE
 from results.formats.splits import PRIVATE, PUBLIC, QUESTIONS, SPLITS
 from results.gathering import answers_to, gather, problems_in
 from results.models import FrozenResults, Release, ReleasedProblem
 from results.releases.changes import changes_since
 from results.releases.contents import exported_tag
 from results.releases.dealing import splits_of
+from results.releases.licensing import check_licence
 from results.study import Choices, Study
 from review.credit import contributors
 from review.translations import finished
@@ -50,6 +50,12 @@ def open_findings() -> QuerySet[Finding]:
     )
 
 
+def no_longer_finalized(previous: Release) -> QuerySet[Problem]:
+    """Its problems that the next release would lack, as after an edit that sent them back to review."""
+    released = Problem.objects.filter(pk__in=previous.problems.values("revision__problem"))
+    return released.exclude(state=State.FINALIZED).order_by("pk")
+
+
 def make_release(
     *,
     by: User,
@@ -61,6 +67,7 @@ def make_release(
     private_percent: int = 0,
     keep_splits: bool = True,
     accept_findings: bool = False,
+    authors_agree: bool = False,
 ) -> Release:
     require_role(by, Role.ORGANISER)
     percentages = {
@@ -68,7 +75,8 @@ def make_release(
         QUESTIONS: questions_percent,
         PRIVATE: private_percent,
     }
-    _check_terms(version, licence, licence_text, percentages.values())
+    _check_terms(version, percentages.values())
+    check_licence(licence, licence_text, problems_in(FINALIZED), authors_agree=authors_agree)
     _check_ready(accept_findings)
 
     previous = Release.objects.first()
@@ -108,13 +116,11 @@ def set_published(release: Release, published: bool, *, by: User) -> None:
     release.save(update_fields=["is_published"])
 
 
-def _check_terms(version: str, licence: str, licence_text: str, percentages: Iterable[int]) -> None:
+def _check_terms(version: str, percentages: Iterable[int]) -> None:
     if not VERSION_PATTERN.fullmatch(version):
         raise Refused(_("A version is up to 40 letters, digits, dots and dashes, such as 1.0.0."))
     if Release.objects.filter(version__iexact=version).exists():
         raise Refused(_("Version %(version)s has already been released.") % {"version": version})
-    if licence not in LICENCES and not (licence == OTHER_LICENCE and licence_text.strip()):
-        raise Refused(_("Choose one of the listed licences, or give the text of your own."))
     if min(percentages) < 0:
         raise Refused(_("The withheld shares must add up to between 0 and 100 percent."))
 

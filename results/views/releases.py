@@ -3,8 +3,10 @@
 from typing import Any
 
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import FileResponse, HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
@@ -13,6 +15,7 @@ from accounts.models import Role
 from accounts.permissions import SignedInRequest, role_required
 from curation.access import visible_problems
 from curation.models import BANK_STATES, State
+from plumbing.downloads import table_download
 from plumbing.errors import Refused
 from plumbing.forms import posted
 from plumbing.paging import page_of
@@ -52,6 +55,7 @@ def new_release(request: SignedInRequest) -> HttpResponse:
             form.add_error(None, str(refusal))
     findings = page_of(request, making.open_findings().select_related("problem"), size=FINDINGS_SHOWN)
     context = {"form": form, "previous": previous, "page": findings}
+    context["dropped"] = previous and Paginator(making.no_longer_finalized(previous), IDS_SHOWN).page(1)
     return render(request, "results/new_release.html", context | _bank_counts(request))
 
 
@@ -74,6 +78,14 @@ def release(request: SignedInRequest, pk: int) -> HttpResponse:
         "formats": ExportFormat.choices,
     }
     return render(request, "results/release.html", context | _recent_exports(shown))
+
+
+@require_safe
+@role_required(Role.ORGANISER)
+def download_splits(request: SignedInRequest, pk: int) -> HttpResponseBase:
+    members = get_object_or_404(Release, pk=pk).problems.order_by("pk").values_list("public_id", "split")
+    rows = ({"id": public_id, "split": split} for public_id, split in members)
+    return table_download(request, rows, name=f"release-{pk}-splits-confidential", columns=["id", "split"])
 
 
 @require_POST

@@ -5,8 +5,9 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.urls import reverse
 from django.utils import translation
+from playwright.sync_api import expect
 
-from curation.models import Answer, Campaign, Finding, Solver, State
+from curation.models import Answer, Campaign, Finding, Problem, Solver, State
 from curation.revisions import revise, widen_key
 from curation.states import move
 from plumbing.errors import Refused
@@ -193,6 +194,41 @@ def test_a_later_release_withholds_as_much_unless_told_otherwise(organiser, api_
     )
     made = api_of(organiser).post("/api/v1/releases/", {"version": "2", "licence": "mit"}).json()
     assert made["split_sizes"]["private"] == 2
+    make_bank(1)
+    body = {"version": "3", "licence": "mit", "questions_percent": 0}
+    assert api_of(organiser).post("/api/v1/releases/", body).json()["split_sizes"]["private"] == 3
+
+
+def test_a_licence_must_keep_the_authors_conditions_and_have_one_text(organiser):
+    [problem] = make_bank(1)
+    Problem.objects.update(licence="CC-BY-NC-4.0")
+    with pytest.raises(Refused, match=rf"{problem} \(CC BY-NC 4.0\)"):
+        release(organiser, licence="mit")
+    with pytest.raises(Refused, match="has its own text"):
+        release(organiser, licence="cc-by-nc-4.0", licence_text="All rights reserved.")
+    release(organiser, "1", licence="cc-by-nc-sa-4.0")
+    assert release(organiser, "2", licence="mit", authors_agree=True).licence == "mit"
+
+
+def test_the_pages_name_each_split_and_what_the_next_release_would_lack(organiser, client_of):
+    edited, kept = make_bank(2)
+    made, client = release(organiser, private_percent=100), client_of(organiser)
+    table = client.get(reverse("results:splits", args=[made.pk])).getvalue().decode()
+    assert f'"{kept.public_id}","private"' in table
+    move(edited, State.IN_REVIEW, by=organiser)
+    assert f"will be left out (1): {edited}<" in client.get(reverse("results:new_release")).text
+
+
+def test_paging_the_findings_keeps_what_was_typed(organiser, open_page, live_server):
+    [problem] = make_bank(1)
+    about = {"problem": problem, "revision": problem.revision, "origin": "exam", "severity": "warning"}
+    for number in range(9):
+        Finding.objects.create(kind="flag", message=f"Flag {number}", **about)
+    page = open_page(live_server.url + reverse("results:new_release"), organiser)
+    page.fill("[name=private_percent]", "20")
+    page.get_by_role("link", name="Next").click()
+    expect(page.locator("#findings li")).to_have_count(1)
+    expect(page.locator("[name=private_percent]")).to_have_value("20")
 
 
 def test_the_api_makes_publishes_and_exports_a_release(organiser, api_of):
