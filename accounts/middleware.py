@@ -8,6 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone, translation
 from django.utils.deprecation import MiddlewareMixin
 
+from accounts.models import User
+
 known_time_zones = cache(available_timezones)
 
 
@@ -16,6 +18,9 @@ class ViewerMiddleware(MiddlewareMixin):
         if language := getattr(request.user, "language", ""):
             translation.activate(language)
             request.LANGUAGE_CODE = language
+        elif isinstance(request.user, User) and request.user.browser_language != request.LANGUAGE_CODE:
+            request.user.browser_language = request.LANGUAGE_CODE
+            request.user.save(update_fields=["browser_language"])
         # The cookie holds the browser's own zone.
         zone = getattr(request.user, "time_zone", "") or unquote(request.COOKIES.get("time_zone", ""))
         timezone.activate(zone if zone in known_time_zones() else "UTC")

@@ -31,6 +31,8 @@ class User(AbstractBaseUser):
     name = models.CharField(_("name"), max_length=150, blank=True)
     affiliation = models.CharField(_("affiliation"), max_length=200, blank=True)
     language = models.CharField(_("language"), max_length=10, blank=True, choices=settings.LANGUAGES)
+    # For messages that are written while the person is away.
+    browser_language = models.CharField(max_length=10, default=settings.LANGUAGE_CODE)
     time_zone = models.CharField(_("time zone"), max_length=64, blank=True)
     wants_email = models.BooleanField(_("send me notifications by e-mail"), default=True)
     is_organiser = models.BooleanField(default=False)

@@ -22,7 +22,7 @@ def notify(
     """
     notifications = []
     for user in {user for user in users if user.is_active}:
-        with translation.override(user.language or settings.LANGUAGE_CODE):
+        with translation.override(user.language or user.browser_language):
             text = str(message) % values if values else str(message)
         awaits_email = user.wants_email and settings.SENDS_EMAIL
         notifications.append(Notification(user=user, message=text, path=path, awaits_email=awaits_email))
@@ -33,7 +33,7 @@ def queue_digests() -> None:
     """One e-mail a person for all that is new and still unread."""
     waiting = Notification.objects.filter(awaits_email=True)
     for user in User.objects.filter(pk__in=waiting.values("user")):
-        with transaction.atomic(), translation.override(user.language or settings.LANGUAGE_CODE):
+        with transaction.atomic(), translation.override(user.language or user.browser_language):
             news = list(waiting.filter(user=user).select_for_update().order_by("pk"))
             if news:
                 waiting.filter(user=user, pk__lte=news[-1].pk).update(awaits_email=False)

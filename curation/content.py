@@ -105,6 +105,7 @@ class Content:
             aliases=self.aliases,
             symbols=tuple(DeclaredSymbol(symbol.name, symbol.low, symbol.high) for symbol in self.symbols),
             tolerance=self.tolerance,
+            unit=self.target_unit,
         )
 
     @property
@@ -116,10 +117,15 @@ class Content:
     def key_hash(self) -> str:
         """Grades go stale when this changes."""
         ranges = [(symbol.name, _bound(symbol.low), _bound(symbol.high)) for symbol in self.symbols]
-        answer = self.answer.split()
-        return _digest(
-            [answer, self.answer_type, self.accepted, self.aliases, ranges, _bound(self.tolerance)]
-        )
+        rules = [
+            self.answer_type,
+            self.accepted,
+            self.aliases,
+            ranges,
+            _bound(self.tolerance),
+            self.target_unit,
+        ]
+        return _digest([self.answer.split(), *rules])
 
 
 CONTENT_FIELDS = tuple(field.name for field in fields(Content))

@@ -98,7 +98,12 @@ def request_translations(problems: QuerySet[Problem], language: str, *, by: User
             for problem in wanting
         )
         kind = "translation_requested"
-        log_events([build_event(each, kind, actor=by, comment=language, private=True) for each in wanting])
+        log_events(
+            [
+                build_event(each, kind, actor=by, comment=LANGUAGE_NAMES[language], private=True)
+                for each in wanting
+            ]
+        )
         tally.changed += len(wanting)
         tally.unaffected += len(present)
 
@@ -167,7 +172,7 @@ def save_translation(
     translation.status = Status.DONE if is_done else Status.DRAFT
     if is_done:
         _require_finished(translation, despite_differences)
-        log_event(problem, "translated", actor=by, comment=translation.language)
+        log_event(problem, "translated", actor=by, comment=LANGUAGE_NAMES[translation.language])
     translation.translator = translation.translator or by
     translation.version += 1
     translation.updated_at = timezone.now()

@@ -57,6 +57,9 @@ class ScorePairSerializer(Strict):
     tolerance = serializers.FloatField(
         min_value=0, max_value=1, allow_null=True, default=None, validators=[_finite], help_text="Relative."
     )
+    unit = serializers.CharField(
+        max_length=200, default="", allow_blank=True, help_text="Of a reference that is a bare number."
+    )
     eed = serializers.BooleanField(
         default=True, help_text="False gives the verdict only, which is much faster."
     )
@@ -106,6 +109,7 @@ class Score(APIView):
             tuple(map(tuple, pair["aliases"])),
             tuple(DeclaredSymbol(**symbol) for symbol in pair["symbols"]),
             pair["tolerance"],
+            pair["unit"],
         )
         return Response(
             score(key, pair.get("prediction"), response=pair.get("response"), eed=pair["eed"]).to_dict()

@@ -77,6 +77,11 @@ def _readings(gold_text: str, answer_text: str, rules: Rules) -> Iterator[tuple[
 def _with_like_units(gold_text: str, answer_text: str, rules: Rules) -> tuple[Answer, Answer]:
     """Where only one side has units, letters after a number are read the same way on both."""
     gold = rules.read(gold_text)
+    if rules.unit and not gold.units and not nodes.symbols_in(gold.statement.value):
+        with suppress(Unreadable):
+            measured = rules.read(f"{gold_text} {rules.unit}", "typed"), rules.read(answer_text, "typed")
+            if measured[0].units and measured[1].units:
+                return measured
     try:
         answer = rules.read(answer_text)
     except Unreadable:

@@ -23,6 +23,7 @@ class Rules(NamedTuple):
     aliases: tuple[tuple[str, str], ...] = ()
     is_numeric: bool = False
     tolerance: float = 0.0
+    unit: str = ""
 
     @property
     def unit_style(self) -> UnitStyle:
@@ -56,7 +57,7 @@ def rules_of(key: Key | None) -> Rules:
     aliases = tuple((canonical_name(written), canonical_name(meant)) for written, meant in key.aliases)
     spelled_out = {name for pair in aliases for name in pair if name.isalpha() and len(name) > 1}
     declared = frozenset(names.values()) | spelled_out
-    return Rules(declared, ranges, aliases, key.answer_type == "numeric", abs(key.tolerance or 0.0))
+    return Rules(declared, ranges, aliases, key.answer_type == "numeric", abs(key.tolerance or 0.0), key.unit)
 
 
 def _range(symbol: DeclaredSymbol) -> Range:

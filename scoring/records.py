@@ -37,6 +37,7 @@ class Key:
     aliases: tuple[tuple[str, str], ...] = ()  # (symbol in an answer, symbol in the reference)
     symbols: tuple[DeclaredSymbol, ...] = ()
     tolerance: float | None = None  # relative
+    unit: str = ""  # of a reference that is a bare number
 
 
 @dataclass(frozen=True, slots=True)

@@ -57,6 +57,7 @@ class Migration(migrations.Migration):
                         verbose_name="language",
                     ),
                 ),
+                ("browser_language", models.CharField(default="en", max_length=10)),
                 ("time_zone", models.CharField(blank=True, max_length=64, verbose_name="time zone")),
                 (
                     "wants_email",

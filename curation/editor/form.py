@@ -58,7 +58,10 @@ class EditorForm(forms.Form):
         _("Tolerance (%)"),
     )
     target = _field(forms.TextInput, _("What is asked for, such as “the period $T$”."))
-    target_unit = _field(forms.TextInput(_FORMULA), _("Optional, for the check of dimensions."))
+    target_unit = _field(
+        forms.TextInput(_FORMULA),
+        _("Optional. For a reference that is a bare number, and the check of dimensions."),
+    )
     symbols = _field(
         Rows,
         _("Units and ranges are optional. A symbol without a range is positive. A bound can be like π/2."),

@@ -7,6 +7,7 @@ import pytest
 from django.core import mail
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from accounts.mail import queue_email, send_waiting_email
 from accounts.models import OutgoingEmail
@@ -24,6 +25,13 @@ def test_unread_news_goes_out_once_in_one_plain_email(reviewer, contributor, cli
     [message] = mail.outbox
     assert (message.to, message.content_subtype) == ([reviewer.email], "plain")
     assert "Problem #1 is <b>back</b>" in message.body and f"{settings.SITE_URL}/b/" in message.body
+
+
+def test_news_is_in_the_language_of_the_browser_last_used(reviewer, client_of):
+    client_of(reviewer).get("/", headers={"Accept-Language": "zh-CN"})
+    reviewer.refresh_from_db()
+    notify([reviewer], gettext_lazy("Organiser"), path="/")
+    assert reviewer.notifications.get().message == "组织者"
 
 
 def test_a_subject_cannot_add_headers(db):

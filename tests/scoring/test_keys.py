@@ -37,6 +37,22 @@ def test_a_declared_symbol_settles_the_doubt(reference, answer, symbol, by_defau
     assert verdict(declaring(reference, symbol), answer) == declared
 
 
+@pytest.mark.parametrize(
+    ("reference", "unit", "answer", "expected"),
+    [
+        ("9.8", "m/s^2", "9.81 m/s^2", "correct"),
+        ("9.8", "m/s^2", "9.81", "correct"),
+        ("$a = 9.8$", r"\mathrm{m/s^2}", "981 cm/s^2", "correct"),
+        ("9.8", "m/s^2", "9.8 km/s^2", "incorrect"),
+        ("30", "deg", "0.5236 rad", "correct"),
+        ("0.5", "1", "50%", "correct"),
+        ("9.8", "", "9.81 m/s^2", "undecided"),
+    ],
+)
+def test_a_bare_reference_has_the_keys_unit(reference, unit, answer, expected):
+    assert verdict(Key(reference, "numeric", tolerance=0.02, unit=unit), answer) == expected
+
+
 def test_two_declared_variants_stay_apart():
     assert verdict(declaring(r"\phi", (r"\phi",), (r"\varphi",)), r"\varphi") == "incorrect"
 
