@@ -13,6 +13,7 @@ from accounts.models import Role, User
 from accounts.permissions import require_role
 from humanbaseline.closing import close_sittings
 from humanbaseline.columns import EMAIL, address_in, first_text
+from humanbaseline.hot_queries import write_if_next
 from humanbaseline.models import Exam, Sheet, Sitting, SittingState
 from humanbaseline.readmission import readmit
 from humanbaseline.sittings import Save
@@ -140,11 +141,8 @@ def _record(pk: int, saves: dict[int, Save]) -> bool:
         return False
     if sitting.state == SittingState.ABSENT:
         readmit(sitting, even_if_seen=True)
-    now = timezone.now()
     for save in saves.values():
-        sitting.sheets.filter(position=save.position).update(
-            text=save.text, working=save.working, number=save.number, saved_at=now
-        )
-    sitting.state, sitting.started_at = SittingState.RUNNING, now
+        write_if_next(sitting=pk, **vars(save))
+    sitting.state, sitting.started_at = SittingState.RUNNING, timezone.now()
     sitting.save(update_fields=["state", "started_at"])
     return bool(close_sittings([pk], SittingState.ON_PAPER))
