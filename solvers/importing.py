@@ -18,7 +18,7 @@ from solvers.calls.replies import Outcome
 from solvers.formats import ForeignAnswer, read_answers
 from solvers.import_history import imported_answers
 from solvers.matching import Matcher
-from solvers.models import Attempt, Entry, Kind, RunState, Stage, Status
+from solvers.models import Attempt, Entry, Kind, Stage, Status
 from solvers.models.attempts import answer_outcome
 from solvers.prompts import stated_confidence
 
@@ -62,7 +62,7 @@ def import_answers(
     model = model.strip()
     if not 0 < len(model) <= 200 or not model.isprintable():
         raise Refused(_("The model needs a name of at most 200 characters."))
-    if Entry.objects.filter(solver__name=model).exclude(run__state=RunState.WITHDRAWN).exists():
+    if Entry.objects.filter(solver__name=model).exists():
         cause = _(
             "“%(model)s” is the name of a run's solver, whose answers these would join. Choose another."
         )

@@ -714,4 +714,12 @@ class Migration(migrations.Migration):
                 condition=models.Q(("needs_grading", True)), fields=["id"], name="ungraded_answers"
             ),
         ),
+        migrations.AddIndex(
+            model_name="answer",
+            index=models.Index(
+                condition=models.Q(("excluded", ""), ("purpose", "imported")),
+                fields=["solver", "created_at", "id"],
+                name="imported_answers",
+            ),
+        ),
     ]

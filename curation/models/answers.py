@@ -94,7 +94,12 @@ class Answer(Leased):
 
     class Meta:
         indexes = [
-            models.Index(fields=["id"], condition=models.Q(needs_grading=True), name="ungraded_answers")
+            models.Index(fields=["id"], condition=models.Q(needs_grading=True), name="ungraded_answers"),
+            models.Index(
+                fields=["solver", "created_at", "id"],
+                condition=models.Q(purpose="imported", excluded=""),
+                name="imported_answers",
+            ),
         ]
 
     def __str__(self) -> str:
