@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.permissions import signed_in_user
+from curation.filters import IdFilter
 from humanbaseline import invigilation, links, roster
 from humanbaseline.api.bodies import ExamReasonSerializer, ExtensionSerializer
 from humanbaseline.models import ExamProblem, KeptSave, Sheet, Sitting, SittingState
@@ -53,7 +54,7 @@ class WatchedSheetSerializer(serializers.ModelSerializer):
 
 
 class SittingFilter(filters.FilterSet):
-    exam = filters.NumberFilter(max_value=2**62, min_value=0)
+    exam = IdFilter()
     state = filters.ChoiceFilter(choices=SittingState.choices)
 
 
@@ -125,7 +126,7 @@ class ExamProblemSerializer(serializers.ModelSerializer):
 
 
 class ExamProblemFilter(filters.FilterSet):
-    exam = filters.NumberFilter(max_value=2**62, min_value=0)
+    exam = IdFilter()
 
 
 class ExamProblems(viewsets.ReadOnlyModelViewSet):

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 
 from accounts.permissions import signed_in_user
 from curation.access import visible_problems
+from curation.filters import IdFilter
 from plumbing.api import values_of
 from solvers import runs
 from solvers.api import serializers
@@ -87,9 +88,9 @@ class Steer(generics.GenericAPIView):
 
 
 class AttemptFilter(django_filters.FilterSet):
-    run = django_filters.NumberFilter("run_id")
-    problem = django_filters.NumberFilter("problem_id")
-    model = django_filters.NumberFilter("model_id")
+    run = IdFilter(field_name="run_id")
+    problem = IdFilter(field_name="problem_id")
+    model = IdFilter(field_name="model_id")
 
     class Meta:
         model = Attempt

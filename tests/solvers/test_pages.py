@@ -176,6 +176,11 @@ def test_the_estimate_says_that_a_cap_needs_a_token_limit(served_model, organise
     assert reply.status_code == 400 and "no token limit" in reply.json()["detail"]
 
 
+def test_a_filter_takes_only_an_id(organiser, api_of):
+    for name in ("run", "problem", "model"):
+        assert api_of(organiser).get(reverse("solvers-api:attempts"), {name: "3.4e23"}).status_code == 400
+
+
 def test_attempts_are_paged(served_model, organiser, client_of):
     make_problem()
     run = start_run(served_model(concurrency=60), samples=51)
