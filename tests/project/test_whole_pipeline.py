@@ -101,6 +101,8 @@ def sit(taker):
     link(taker, "Home")
     link(taker, "Go to the exam")
     button(taker, "Start the exam")
+    # The box is disabled until the page can save, and typing keys does not wait for that.
+    expect(taker.get_by_label("Final answer")).to_be_enabled()
     taker.get_by_label("Final answer").press_sequentially("sqrt(3*g*h)")
     expect(taker.locator("#save-status")).to_contain_text("Saved")
     taker.reload()
