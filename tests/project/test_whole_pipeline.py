@@ -75,6 +75,8 @@ def review(reviewer):
     button(reviewer, "Edit")
     reviewer.get_by_label("Statement", exact=True).fill(EDITED)
     button(reviewer, "Save changes")
+    # The editor sends its form a moment after the click, which a reload would interrupt.
+    expect(reviewer.locator(".page-header")).to_contain_text("Revision 2")
     # The new question is put to the model again.
     after_reloading(reviewer, reviewer.locator(".answer-class .badge.success"))
     for box in reviewer.locator("input[name=checklist]").all():
